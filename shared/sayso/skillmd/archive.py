@@ -1,0 +1,121 @@
+"""A skill as a zip. Its listing is checked whole before any file is unpacked, and nothing touches the disk."""
+
+import io
+import posixpath
+import stat
+import zipfile
+import zlib
+from dataclasses import replace
+
+from sayso.errors import Invalid, TooLarge
+from sayso.skillmd.parse import parse_markdown
+from sayso.skillmd.skill import (
+    CLUTTER,
+    MAX_FILES,
+    MAX_UNPACKED_BYTES,
+    SKILL_MD,
+    Dialect,
+    SkillFile,
+    check_folder_size,
+    check_markdown_size,
+    is_skill_md,
+    safe_path,
+)
+from sayso.skillmd.standard import slug
+from sayso.skillmd.write import to_files
+from sayso.yamltext import MB
+
+MAX_ZIP_BYTES = MAX_UNPACKED_BYTES + MB  # Room for the listing when nothing compresses.
+
+_LISTING_MARK = b"PK\x01\x02"
+_MAX_LISTED = 100 * MAX_FILES  # Folders, clutter and bundled zips are listed too.
+_ENCRYPTED = 0x1
+_UNIX = 3
+
+
+def parse_zip(raw: bytes, source: str = "The zip") -> SkillFile:
+    """Read a zip of one skill, with SKILL.md at its top or inside a folder."""
+    if len(raw) > MAX_ZIP_BYTES:
+        raise TooLarge(f"{source}: a skill may hold at most {MAX_UNPACKED_BYTES // MB} MB, unpacked.")
+    # Merely opening a zip builds an object for each entry.
+    if raw.count(_LISTING_MARK) > _MAX_LISTED:
+        raise TooLarge(f"{source}: a skill may hold at most {MAX_FILES} files.")
+    try:
+        # macOS and Linux write UTF-8 names without saying so.
+        with zipfile.ZipFile(io.BytesIO(raw), metadata_encoding="utf-8") as archive:
+            return _read(archive, source)
+    except UnicodeDecodeError:
+        raise Invalid(f"{source}: a file's name is not UTF-8. Rename it, or use another zip program.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError) as error:
+        if isinstance(error, Invalid | TooLarge):
+            raise
+        raise Invalid(f"{source}: not a zip, or a damaged one ({error}).") from None
+
+
+def to_zip(skill: SkillFile, dialect: Dialect = "native") -> bytes:
+    """A zip of one folder, named by the skill's slug. It holds no clock time, so a skill always packs the same."""
+    packed, folder = io.BytesIO(), slug(skill.name)
+    with zipfile.ZipFile(packed, "w") as archive:
+        for path, content in to_files(skill, dialect).items():
+            entry = zipfile.ZipInfo(f"{folder}/{path}")
+            entry.create_system, entry.external_attr = _UNIX, (stat.S_IFREG | 0o644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _read(archive: zipfile.ZipFile, source: str) -> SkillFile:
+    entries = _listing(archive, source)
+    main = _find_skill_md(list(entries), source)
+    check_markdown_size(entries[main].file_size, f"{source}: {main}")
+    skill = parse_markdown(_unpack(archive, entries.pop(main)), f"{source}: {main}")
+    top = main[: -len(SKILL_MD)]
+    files = {path[len(top) :]: _unpack(archive, entries[path]) for path in sorted(entries) if path.startswith(top)}
+    outside = [
+        f"{source}: {path} is outside the skill's folder, so it is left out."
+        for path in entries
+        if not path.startswith(top)
+    ]
+    return replace(skill, files=files, warnings=skill.warnings + outside)
+
+
+def _listing(archive: zipfile.ZipFile, source: str) -> dict[str, zipfile.ZipInfo]:
+    entries: dict[str, zipfile.ZipInfo] = {}
+    size = 0
+    for entry in archive.infolist():
+        path = safe_path(entry.orig_filename, source)
+        if stat.S_ISLNK(entry.external_attr >> 16):
+            raise Invalid(f"{source}: {path} is a link. Put the file itself in the zip.")
+        if not path or entry.orig_filename.endswith(("/", "\\")) or not CLUTTER.isdisjoint(path.split("/")):
+            continue
+        if entry.flag_bits & _ENCRYPTED:
+            raise Invalid(f"{source}: {path} is encrypted. Make the zip without a password.")
+        # Python unpacks the other methods with no bound on memory.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Invalid(f"{source}: {path} is packed by an unusual method. Make the zip with deflate.")
+        if path in entries:
+            raise Invalid(f"{source}: {path} appears twice.")
+        entries[path] = entry
+        size += entry.file_size
+        check_folder_size(len(entries), size, source)
+    for path in entries:
+        if any(other.startswith(f"{path}/") for other in entries):
+            raise Invalid(f"{source}: {path} is both a file and a folder.")
+    return entries
+
+
+def _find_skill_md(paths: list[str], source: str) -> str:
+    """The topmost SKILL.md. Any below its folder is a bundled file."""
+    found = sorted((path.count("/"), path) for path in paths if is_skill_md(posixpath.basename(path)))
+    if not found:
+        raise Invalid(f"{source}: there is no {SKILL_MD} in it.")
+    main = found[0][1]
+    for _, other in found:
+        if not other.startswith(main[: -len(SKILL_MD)]):
+            raise Invalid(f"{source}: it holds several skills ({main}, {other}). Unpack it and import the folder.")
+    return main
+
+
+def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    # The listing may understate a size. A bounded read then fails the checksum instead of filling memory.
+    with archive.open(entry) as packed:
+        return packed.read(entry.file_size + 1)

@@ -1,0 +1,100 @@
+"""Skills on disk. Links inside a folder are never followed, since they could bring in any file of the machine."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from sayso.errors import Invalid
+from sayso.skillmd.archive import MAX_ZIP_BYTES, parse_zip
+from sayso.skillmd.parse import parse_markdown
+from sayso.skillmd.skill import (
+    CLUTTER,
+    MAX_MARKDOWN_BYTES,
+    SKILL_MD,
+    SkillFile,
+    check_folder_size,
+    choose_skill_md,
+    is_skill_md,
+    safe_path,
+)
+
+
+def find_skills(root: Path) -> list[Path]:
+    """The folders at or under `root` that hold a SKILL.md, nested ones too. Of a file, just that file.
+
+    Pass each to `read_path`. A folder that cannot be listed is among them, so that it fails there and stops no other.
+    """
+    if not root.is_dir():
+        return [root]
+    found: list[Path] = []
+    for folder, folders, files in os.walk(root, onerror=lambda error: found.append(Path(error.filename))):
+        folders[:] = [name for name in folders if name not in CLUTTER]
+        if choose_skill_md(files):
+            found.append(Path(folder))
+    return sorted(found)
+
+
+def read_path(path: Path) -> SkillFile:
+    """Read one skill from a folder, a zip, or a Markdown file alone."""
+    with _readable(path):
+        if path.is_dir():
+            return read_folder(path)
+        if path.suffix.lower() in (".zip", ".skill"):
+            return parse_zip(_read_up_to(path, MAX_ZIP_BYTES), str(path))
+        return parse_markdown(_read_up_to(path, MAX_MARKDOWN_BYTES), str(path))
+
+
+def read_folder(folder: Path) -> SkillFile:
+    """Read a folder's skill with its bundled files. A folder inside it with a SKILL.md is a skill of its own."""
+    with _readable(folder):
+        name = choose_skill_md([path.name for path in folder.iterdir() if not path.is_dir()])
+        if name is None:
+            raise Invalid(f"{folder}: there is no {SKILL_MD} in it.")
+        main = folder / name
+        if not _is_plain_file(main):
+            raise Invalid(f"{main}: a link or a special file is not read. Put the file itself there.")
+        skill = parse_markdown(_read_up_to(main, MAX_MARKDOWN_BYTES), str(main))
+        paths, warnings, size = {}, [], 0
+        for path in _contents(folder):
+            if _is_plain_file(path):
+                paths[safe_path(path.relative_to(folder).as_posix(), str(folder))] = path
+                size += path.stat().st_size
+                check_folder_size(len(paths), size, str(folder))
+            else:
+                warnings.append(f"{path}: a link or a special file, so it is left out.")
+        files = {relative: paths[relative].read_bytes() for relative in sorted(paths) if relative != name}
+    return replace(skill, files=files, warnings=skill.warnings + warnings)
+
+
+def _contents(root: Path) -> Iterator[Path]:
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        paths = sorted(path for path in folder.iterdir() if path.name not in CLUTTER)
+        if folder != root and any(is_skill_md(path.name) and not path.is_dir() for path in paths):
+            continue
+        for path in paths:
+            if path.is_dir() and not path.is_symlink():
+                pending.append(path)
+            else:
+                yield path
+
+
+def _is_plain_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def _read_up_to(path: Path, limit: int) -> bytes:
+    """One byte more than the limit is enough for the parser to refuse the file."""
+    with path.open("rb") as file:
+        return file.read(limit + 1)
+
+
+@contextmanager
+def _readable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Invalid(f"{error.filename or path}: cannot be read ({error.strerror}).") from None
