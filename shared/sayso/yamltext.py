@@ -19,11 +19,17 @@ MB = 1024 * 1024
 MAX_DEPTH = 64
 MAX_DOCUMENT_BYTES = 16 * MB
 
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep."
 _NODE_BYTES = 4  # What a value costs beside its text, so that aliases of empty values count too.
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _DECIMAL = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]+|(?=[eE]))|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _HARMLESS_TAGS = {None, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map"))}
+_PASTED = {
+    "\t": "Indent with spaces, not tabs.",
+    "\xa0": "Replace the no-break spaces on this line or the one before with plain ones.",
+    "```": "Remove the Markdown code fence.",
+}
 _JSON_THAT_YAML_MISREADS = re.compile(
     r"\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|[\x7f-\x9f\u2028\u2029\ufffe\uffff]",
 )
@@ -90,6 +96,9 @@ class Reader:
             line = first_line + (error.problem_mark.line if error.problem_mark else 0)
             if "invalid Unicode character escape" in str(error.problem):
                 raise Invalid(located(self._name, line, "an escape is no whole character (a surrogate).")) from None
+            # The scanner looks ahead, so it can meet its own, higher limit before the events reach ours.
+            if "maximum nesting depth" in str(error.problem):
+                raise Invalid(located(self._name, line, _TOO_DEEP)) from None
             start = error.context_mark
             context = f" {error.context} from line {first_line + start.line}" if start else ""
             raise NotYaml(line, f"{error.problem}{context}") from None
@@ -177,7 +186,7 @@ class Reader:
 
     def _check_depth(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise self._refusal(event, f"values are nested more than {MAX_DEPTH} deep.")
+            raise self._refusal(event, _TOO_DEEP)
 
     def _line(self, event: Any) -> int:
         return self._first_line + int(event.start_mark.line)
@@ -195,13 +204,21 @@ def load_document(raw: bytes, name: str) -> dict[str, Any]:
         raise Invalid(located(name, line, f"the key {key!r} appears twice. Merge the two, or remove one."))
 
     reader = Reader(name, plain=_typed, on_duplicate=refuse_duplicate, max_alias_bytes=MAX_DOCUMENT_BYTES)
+    text = decode(raw, name)
     try:
-        document = reader.read(_json_as_yaml(decode(raw, name)))
+        document = reader.read(_json_as_yaml(text))
     except NotYaml as error:
-        raise Invalid(located(name, error.line, f"not valid YAML or JSON: {error.cause}.")) from None
+        cause = f"not valid YAML or JSON: {error.cause}.{_hint(text, error.line)}"
+        raise Invalid(located(name, error.line, cause)) from None
     if not isinstance(document, dict):
         raise Invalid(located(name, 1, "the file must hold a mapping of keys to values."))
     return document
+
+
+def _hint(text: str, line: int) -> str:
+    """Names what pasting leaves in a file and an editor hides. The parser may notice it one line late."""
+    nearby = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+    return next((f" {hint}" for mark, hint in _PASTED.items() if mark in nearby), "")
 
 
 def _typed(text: str) -> Any:

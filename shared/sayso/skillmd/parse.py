@@ -11,6 +11,7 @@ from sayso.yamltext import decode, located
 
 _LIST_KEYS = ("actions", "codeOnlyActions", "subAgents")
 _KNOWN_KEYS = ("name", "description", "category", *_LIST_KEYS)
+_MAX_WARNINGS = 50
 _OPENING = re.compile(r"\s*---[ \t]*(?P<newline>\r\n|\n|\r)")
 _CLOSING = re.compile(r"^---[ \t]*\r?(\n|\Z)", re.MULTILINE)
 
@@ -34,6 +35,8 @@ def parse_markdown(raw: bytes, source: str = SKILL_MD) -> SkillFile:
         warnings=header.warnings,
     )
     skill.warnings.extend(_doubts(skill, header))
+    if (more := len(skill.warnings) - _MAX_WARNINGS) > 0:
+        skill.warnings[_MAX_WARNINGS:] = [f"{source}: {more} more warnings."]
     return skill
 
 
