@@ -1,0 +1,1 @@
+"""Servers that sayso runs by itself when the operator names none."""

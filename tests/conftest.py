@@ -1,0 +1,125 @@
+"""The fixtures of the harness, which tests/support/__init__.py describes."""
+
+import os
+import signal
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support import Deployment, Loopback, Workspace, databases
+from tests.support.kafka import Broker, KafkaUnavailable
+
+LOG_SIZES = pytest.StashKey[dict]()
+
+
+def pytest_configure():
+    # Otherwise a terminated test run would leave its servers behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+def server_logs():
+    return [
+        replica.log for deployment in Deployment.existing for replica in deployment.replicas if replica.log.exists()
+    ]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    item.stash[LOG_SIZES] = {log: log.stat().st_size for log in server_logs()}
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.failed:
+        for log in server_logs():
+            if written := log.read_bytes()[item.stash.get(LOG_SIZES, {}).get(log, 0) :]:
+                report.sections.append((str(log), written[-8000:].decode(errors="replace")))
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    from sayso.embedded.postgres import EmbeddedPostgres
+
+    server = EmbeddedPostgres(tmp_path_factory.mktemp("postgres"), databases.SETTINGS)
+    server.start()
+    yield server
+    server.stop(immediate=True)
+
+
+@pytest.fixture
+def database_url(postgres):
+    url = databases.create_database(postgres.url)
+    yield url
+    databases.drop_database(postgres.url, url)
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    if address := os.environ.get("SAYSO_TEST_KAFKA"):
+        yield address
+        return
+    broker = Broker(tmp_path_factory.mktemp("kafka"))
+    try:
+        broker.start()
+    except KafkaUnavailable as error:
+        pytest.exit(str(error), returncode=1)
+    yield broker.address
+    broker.kill()
+
+
+@pytest.fixture(scope="session")
+def local(postgres, tmp_path_factory):
+    with Deployment(databases.create_database(postgres.url), tmp_path_factory.mktemp("local")) as deployment:
+        yield deployment
+
+
+@pytest.fixture(scope="session")
+def cluster(postgres, kafka, tmp_path_factory):
+    database_url, logs = databases.create_database(postgres.url), tmp_path_factory.mktemp("cluster")
+    with Deployment(database_url, logs, kafka=kafka, replicas={"agent": 2, "approvals": 2}) as deployment:
+        yield deployment
+
+
+@pytest.fixture
+def deploy(request, postgres, tmp_path_factory):
+    with ExitStack() as stack:
+
+        def deploy(*, kafka=None, database_url=None, start=True, **options):
+            deployment = Deployment(
+                database_url or databases.create_database(postgres.url),
+                tmp_path_factory.mktemp("deployment"),
+                kafka=request.getfixturevalue("kafka") if kafka is True else kafka,
+                **options,
+            )
+            stack.callback(deployment.kill)
+            if start:
+                deployment.migrate()
+                deployment.start()
+            return deployment
+
+        yield deploy
+
+
+@pytest.fixture
+def loopback():
+    with Loopback() as server:
+        yield server
+
+
+@pytest.fixture
+def workspace_on(loopback):
+    return lambda deployment, **options: Workspace(deployment, loopback, **options)
+
+
+@pytest.fixture
+def ws(local, workspace_on):
+    local.start()
+    return workspace_on(local)
+
+
+@pytest.fixture
+def cluster_ws(cluster, workspace_on):
+    cluster.start()
+    return workspace_on(cluster)

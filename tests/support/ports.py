@@ -1,0 +1,21 @@
+"""Ports for servers that are killed and come back."""
+
+import random
+import socket
+
+# Below the range that the system gives to outgoing connections, which could take a stopped server's port.
+_RANGE = range(20_000, 32_000)
+_unused = iter(random.SystemRandom().sample(_RANGE, len(_RANGE)))
+
+
+def is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
+def free_port() -> int:
+    """A loopback port that nobody listens on, and that this process has not handed out before."""
+    return next(filter(is_free, _unused))
