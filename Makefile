@@ -1,0 +1,52 @@
+# Needs only make and Python 3.11 or newer. Every target installs what it uses into .venv.
+
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+KAFKA_PORT ?= 9092
+BIN := .venv/bin
+REQUIRED_PYTHON = $(or $(PYTHON),$(error Python 3.11 or newer was not found. Install it, or set PYTHON to its path))
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help install demo test lint bench chaos kafka constraints programs
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+
+install: .venv/.installed ## Create or update .venv, with the versions of constraints.txt
+
+demo: install ## Watch an agent plan a refund, and decide on it
+	@$(BIN)/sayso demo $(ARGS)
+
+test: programs install ## Run the tests; ARGS goes to pytest
+	$(BIN)/pytest $(ARGS)
+
+lint: install ## Check style, types and the boundaries between services
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install ## Measure speed
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+chaos: install ## Kill processes under load, and check that nothing is lost or done twice
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+kafka: install ## Run a throw-away Kafka on 127.0.0.1:KAFKA_PORT, in the foreground
+	@exec $(BIN)/python -m tests.support.kafka $(KAFKA_PORT)
+
+constraints: | $(BIN)/uv ## Pin new dependencies; ARGS=--upgrade moves every pin
+	$(BIN)/uv pip compile --quiet --universal --python $(BIN)/python --python-version 3.11 --extra dev \
+		--no-header --no-annotate --output-file constraints.txt $(ARGS) pyproject.toml
+
+programs:
+	@$(REQUIRED_PYTHON) tests/support/programs.py
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+$(BIN)/uv:
+	test -x $(BIN)/pip || $(REQUIRED_PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
