@@ -11,8 +11,9 @@ from sayso.errors import Invalid
 from sayso.yamltext import MB, NotYaml, Reader, located
 
 MAX_ALIAS_BYTES = MB
-# Each level of repair parses its part again, so this bounds the work. Below it, a broken value is kept as text.
+# Each level of repair parses its part again, so these bound the work. Deeper down, a broken value stays text.
 _REPAIR_DEPTH = 4
+_REPAIR_LENGTH = 64 * 1024
 
 _KEY = re.compile(r"""(?P<key>"[^"]*"|'[^']*'|[\w$][^:]*(?=:(?:\s|$))|\w[\w-]*(?=:[^/]))[ \t]*:""")
 _ITEM = re.compile(r"-(?=\s|$)")
@@ -43,9 +44,12 @@ class Header:
         self._reader = self._new_reader()
         try:
             values = self._reader.read(text, first_line=first_line)
-        except NotYaml:
-            values = None
+            line, cause = first_line, "it has no keys"
+        except NotYaml as error:
+            values, line, cause = None, error.line, error.cause
         if not isinstance(values, dict):
+            if len(text) > _REPAIR_LENGTH:
+                raise Invalid(located(source, line, f"a header this long must be valid YAML: {cause}."))
             self.warnings.clear()
             self._reader = self._new_reader()
             values = self._repair_mapping(lines, first_line, depth=0)
