@@ -1,0 +1,96 @@
+"""What a model is shown and what it replies, in sayso's own terms.
+
+Replies are stored in runs' journals, so fields here may be added, with a default, but never changed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Part:
+    # What the provider needs to be shown again with this part, such as a signature. Opaque outside this package.
+    echo: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Text(Part):
+    kind: Literal["text"] = "text"
+    text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Thinking(Part):
+    kind: Literal["thinking"] = "thinking"
+    text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Call(Part):
+    kind: Literal["call"] = "call"
+    id: str  # The model's own. Ids repeat, and identify nothing.
+    name: str  # The tool's real name, not its spelling for a provider.
+    arguments: str  # As the model wrote them, so possibly broken.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    """All its text is storable: it holds no NUL and no lone surrogate."""
+
+    parts: Sequence[Annotated[Text | Thinking | Call, Field(discriminator="kind")]]
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None  # In US dollars, where the model's price is known.
+    cut_off: bool = False  # By the limit on tokens.
+    echo: dict[str, Any] | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Text))
+
+    @property
+    def calls(self) -> list[Call]:
+        return [part for part in self.parts if isinstance(part, Call)]
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """A message in the user's role: the task, or a note from sayso."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """Follows its reply directly; a reply's results come in the order of its calls."""
+
+    call: Call
+    text: str
+    failed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A tool as a model sees it."""
+
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+Message = Said | Reply | Result
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    system: str
+    messages: Sequence[Message]
+    tools: Sequence[Offer]
+    turn: int  # How many turns this run has had before.
+
+
+class ModelError(Exception):
+    """The model gave no reply, and trying again did not or would not help. The message holds no secret."""

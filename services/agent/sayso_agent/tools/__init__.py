@@ -1,0 +1,1 @@
+"""Sending a call that the gate has let through."""

@@ -1,0 +1,12 @@
+"""What came of one attempt at a call."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    # `unknown`: it may have happened. `unsent`: it provably never reached the tool.
+    kind: Literal["succeeded", "failed", "unknown", "unsent"]
+    # The tool's result, or else the cause as text. Storable, and no larger than the limit on results.
+    value: Any

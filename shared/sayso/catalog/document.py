@@ -1,0 +1,340 @@
+"""The workspace document: what `sayso apply` sends. Checks that need only one item are made here."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, model_validator
+
+from sayso.conditions import compile_condition
+from sayso.errors import Invalid
+from sayso.jsontext import Json
+from sayso.schemas import compile_schema
+from sayso.wire import Input, Name, Seconds
+
+RESERVED_TOOLS = frozenset(
+    {"activate_skills", "search_skills", "read_skill_file", "propose_plan", "ask_user", "delegate"}
+    | {"for_each", "repeat_while", "finish"}
+)
+
+
+def _schema(source: Json) -> Json:
+    try:
+        compile_schema(source)
+    except Invalid as error:
+        raise ValueError(error.message) from None
+    return source
+
+
+def _condition(text: str) -> str:
+    try:
+        compile_condition(text)
+    except Invalid as error:
+        raise ValueError(error.message) from None
+    return text
+
+
+def _url(text: str) -> str:
+    parts = urlsplit(text)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or not text.isprintable():
+        raise ValueError("an address starts with http:// or https:// and names a host")
+    if "@" in parts.netloc or "{" in parts.netloc:
+        raise ValueError("an address has no user, password or {key} before its path; put a secret in a header")
+    return text
+
+
+def _headers(headers: "dict[str, str | SecretRef]") -> "dict[str, str | SecretRef]":
+    for name, value in headers.items():
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+            raise ValueError(f"{name!r} is not a header's name")
+        if isinstance(value, str) and not value.isprintable():
+            raise ValueError(f"the value of {name} has a control character")
+    return headers
+
+
+class SecretRef(Input):
+    secret: Name
+
+
+JsonSchema = Annotated[Json, AfterValidator(_schema)]
+Url = Annotated[str, Field(max_length=2000), AfterValidator(_url)]
+Headers = Annotated[dict[str, str | SecretRef], AfterValidator(_headers)]
+Count = Annotated[int, Field(ge=1, le=10**12)]
+Description = Annotated[str, Field(max_length=16_000)]
+Status = Literal["Active", "Deprecated"]
+ActivationMode = Literal["Auto", "RequestedOnly"]
+ScopeAccess = Literal["None", "Assigned", "All"]
+Risk = Literal["low", "medium", "high"]
+
+
+class Item(Input):
+    name: Name
+
+
+class Oidc(Input):
+    issuer: Url
+    client_id: str
+    client_secret: SecretRef | None = None
+    session_seconds: Seconds = 8 * 3600
+
+
+class WorkspaceSettings(Input):
+    approval_timeout_seconds: Seconds = 1800
+    plan_timeout_seconds: Seconds | None = None
+    question_timeout_seconds: Seconds | None = None
+    retention_days: Annotated[float, Field(gt=0, le=36_500)] | None = None
+    max_queued_runs: Count | None = None
+    max_requests_per_second: Count | None = None
+    oidc: Oidc | None = None
+
+
+class Role(Item):
+    can_share_skills: bool = False
+    can_audit: bool = False
+
+
+class User(Item):
+    roles: list[Name] = []
+    admin: bool = False
+    via_kafka: bool = False
+    subject: str | None = None
+    status: Literal["Active", "Disabled"] = "Active"
+
+
+class People(Input):
+    users: list[Name] = []
+    roles: list[Name] = []
+
+
+class Approvers(People):
+    exclude_requester: bool = False
+    quorum: Annotated[int, Field(ge=1, le=100)] = 1
+
+
+class Grantee(Input):
+    user: Name | None = None
+    role: Name | None = None
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if (self.user is None) == (self.role is None):
+            raise ValueError("a row names a user or a role, never both or neither")
+        return self
+
+
+class Permission(Grantee):
+    can_view: bool = False
+    can_run: bool = False
+    can_edit: bool = False
+    can_delete: bool = False
+
+
+class ScriptedCall(Input):
+    name: str
+    arguments: Json = {}
+
+
+class ScriptedTurn(Input):
+    text: str | None = None
+    calls: list[ScriptedCall] = []
+    delay_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
+
+
+class Model(Item):
+    provider: Literal["openai", "openai-responses", "anthropic", "google", "ollama", "vllm", "scripted"]
+    model: str | None = None
+    base_url: Url | None = None
+    api_key: SecretRef | None = None
+    context_tokens: Count | None = None
+    max_output_tokens: Count | None = None
+    thinking: Literal["low", "medium", "high"] | None = None
+    timeout_seconds: Seconds = 300
+    turns: list[ScriptedTurn] = []
+
+    @model_validator(mode="after")
+    def _fits_its_provider(self) -> Self:
+        if self.provider != "scripted" and (self.turns or not self.model):
+            raise ValueError(f"provider {self.provider} needs `model`, and takes no `turns`")
+        if self.provider in ("ollama", "vllm") and not self.base_url:
+            raise ValueError(f"provider {self.provider} needs `baseUrl`")
+        return self
+
+
+class Remote(Input):
+    url: Url
+    headers: Headers = {}
+
+
+class HttpTarget(Remote):
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "POST"
+
+
+class McpTarget(Input):
+    server: Name
+    tool: str
+
+
+class Action(Item):
+    description: Description = ""
+    input_schema: JsonSchema = {"type": "object"}
+    risk_level: Risk = "low"
+    read_only: bool = False
+    idempotent: bool = False
+    credits: Annotated[int, Field(ge=0, le=10**12)] | Annotated[float, Field(ge=0, le=10**12)] = 0
+    timeout_seconds: Seconds = 60
+    status: Status = "Active"
+    invokers: People = People()
+    http: HttpTarget | None = None
+    python: str | None = None
+    mcp: McpTarget | None = None
+    builtin: Literal["scoped_search"] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_target(self) -> Self:
+        if sum(target is not None for target in (self.http, self.python, self.mcp, self.builtin)) != 1:
+            raise ValueError("an action has exactly one of `http`, `python`, `mcp` and `builtin`")
+        if self.name in RESERVED_TOOLS:
+            raise ValueError(f"the name {self.name} belongs to one of sayso's own tools")
+        return self
+
+
+class McpServer(Item):
+    url: Url | None = None
+    headers: Headers = {}
+    stdio: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_transport(self) -> Self:
+        if (self.url is None) == (self.stdio is None):
+            raise ValueError("an MCP server has exactly one of `url` and `stdio`")
+        return self
+
+
+class SkillOutline(Item):
+    """A skill less its instructions, which travel apart from the catalog."""
+
+    description: Description = ""
+    category: Annotated[str, Field(max_length=200)] | None = None
+    icon_class: Annotated[str, Field(max_length=200)] | None = None
+    color: Annotated[str, Field(max_length=50)] | None = None
+    owner: Name | None = None
+    status: Status = "Active"
+    activation_mode: ActivationMode = "RequestedOnly"
+    activation_scope: Literal["Run", "Conversation"] = "Run"
+    actions: list[Name] = []
+    code_only_actions: list[Name] = []
+    sub_agents: list[Name] = []
+    search_scope_access: ScopeAccess | None = None
+    search_scopes: list[Name] = []
+    permissions: list[Permission] = []
+
+    @model_validator(mode="after")
+    def _code_only_actions_are_bundled(self) -> Self:
+        if strays := sorted(set(self.code_only_actions) - set(self.actions)):
+            raise ValueError(f"codeOnlyActions names {', '.join(strays)}, which is not in actions")
+        return self
+
+
+class Skill(SkillOutline):
+    instructions: Annotated[str, Field(min_length=1)]
+
+
+class SkillGrant(Input):
+    skill: Name
+    status: Literal["Active", "Pending", "Revoked"] = "Active"
+
+
+class Limits(Input):
+    max_turns: Count = 100
+    max_refusals: Count = 10
+    max_depth: Annotated[int, Field(ge=0, le=50)] = 5
+    max_tokens: Count | None = None
+    max_credits: Annotated[float, Field(ge=0)] | None = None
+    max_seconds: Seconds | None = None
+
+
+class Agent(Item):
+    description: Description = ""
+    model: Name | None = None
+    instructions: str = ""
+    status: Status = "Active"
+    actions: list[Name] = []
+    sub_agents: list[Name] = []
+    type: Literal["loop", "realtime", "proxy"] = "loop"
+    remote: Remote | None = None
+    ask_user: bool = True
+    output_schema: JsonSchema | None = None
+    max_listed_skills: Count = 50
+    accepts_skills: Literal["None", "All", "Limited"] = "None"
+    skill_activation_mode: ActivationMode = "RequestedOnly"
+    skill_grants: list[SkillGrant] = []
+    supports_plan_mode: bool = True
+    require_plan_mode: bool = False
+    read_before_plan: bool = False
+    plan_execution: Literal["model", "direct"] = "model"
+    plan_approvers: Approvers | None = None
+    search_scope_access: ScopeAccess = "None"
+    search_scopes: list[Name] = []
+    permissions: list[Permission] = []
+    limits: Limits = Limits()
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        if (self.type == "proxy") != (self.remote is not None):
+            raise ValueError("`remote` is for proxy agents, and every proxy agent has one")
+        if self.type != "proxy" and self.model is None:
+            raise ValueError(f"a {self.type} agent needs `model`")
+        if self.type != "loop" and self.require_plan_mode:
+            raise ValueError(f"requirePlanMode: a {self.type} agent has no plan mode")
+        if self.name in RESERVED_TOOLS:
+            raise ValueError(f"the name {self.name} belongs to one of sayso's own tools")
+        return self
+
+
+class PolicyRule(Item):
+    action: Name
+    enabled: bool = True
+    requires_approval: bool = False
+    when: Annotated[str, AfterValidator(_condition)] | None = None
+    approvers: Approvers | None = None
+    timeout_seconds: Seconds | None = None
+
+
+class ScopeGrant(Grantee):
+    access: Literal["Search", "None"] = "Search"
+
+
+class SearchScope(Item):
+    grants: list[ScopeGrant] = []
+
+
+class Notification(Item):
+    url: Url | SecretRef  # A Slack webhook's address is itself a secret.
+    format: Literal["webhook", "slack"] = "webhook"
+    signing_key: SecretRef | None = None
+
+
+class Document(Input):
+    settings: WorkspaceSettings = WorkspaceSettings()
+    roles: list[Role] = []
+    users: list[User] = []
+    models: list[Model] = []
+    actions: list[Action] = []
+    mcp_servers: list[McpServer] = []
+    skills: list[Skill] = []
+    agents: list[Agent] = []
+    tool_policy: list[PolicyRule] = []
+    search_scopes: list[SearchScope] = []
+    notifications: list[Notification] = []
+
+
+SCOPED_SEARCH_SCHEMA: dict[str, Any] = {
+    "type": "object",
+    "properties": {
+        "scope": {"type": "string", "description": "The name of the collection to search."},
+        "query": {"type": "string", "maxLength": 2000, "description": "The words to look for."},
+        "skill": {"type": "string", "description": "The active skill on whose behalf to search, if there are several."},
+    },
+    "required": ["scope", "query"],
+    "additionalProperties": False,
+}

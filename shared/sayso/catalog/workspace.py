@@ -1,0 +1,70 @@
+"""One workspace as of one catalog write. It never changes, so whatever is derived from it is worked out once."""
+
+from collections.abc import Callable, Hashable, Mapping
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any, TypeVar
+
+from sayso.catalog import records
+from sayso.catalog.document import WorkspaceSettings
+
+T = TypeVar("T")
+_MOST_REMEMBERED = 20_000
+
+
+class Workspace:
+    def __init__(self, name: str, version: int, lists: Mapping[str, Mapping[str, Any]]) -> None:
+        self.name = name
+        """ORG/WORKSPACE, which also identifies it in every table and message."""
+        self.version = version
+        self.lists = lists
+        self.settings: WorkspaceSettings = lists.get("settings", {}).get("settings") or WorkspaceSettings()
+        self.roles: Mapping[str, records.RoleRecord] = lists.get("roles", {})
+        self.users: Mapping[str, records.UserRecord] = lists.get("users", {})
+        self.models: Mapping[str, records.ModelRecord] = lists.get("models", {})
+        self.actions: Mapping[str, records.ActionRecord] = lists.get("actions", {})
+        self.mcp_servers: Mapping[str, records.McpServerRecord] = lists.get("mcpServers", {})
+        self.skills: Mapping[str, records.SkillRecord] = lists.get("skills", {})
+        self.agents: Mapping[str, records.AgentRecord] = lists.get("agents", {})
+        self.tool_policy: Mapping[str, records.PolicyRuleRecord] = lists.get("toolPolicy", {})
+        self.search_scopes: Mapping[str, records.SearchScopeRecord] = lists.get("searchScopes", {})
+        self.notifications: Mapping[str, records.NotificationRecord] = lists.get("notifications", {})
+        self.keys: Mapping[str, records.KeyRecord] = lists.get("keys", {})
+        self.secrets: Mapping[str, records.SecretRecord] = lists.get("secrets", {})
+        self._remembered: dict[Hashable, Any] = {}
+
+    @cached_property
+    def users_by_id(self) -> Mapping[str, records.UserRecord]:
+        return {user.id: user for user in self.users.values()}
+
+    @cached_property
+    def skills_by_id(self) -> Mapping[str, records.SkillRecord]:
+        return {skill.id: skill for skill in self.skills.values()}
+
+    @cached_property
+    def keys_by_hash(self) -> Mapping[str, records.KeyRecord]:
+        return {key.hash: key for key in self.keys.values()}
+
+    def active_user(self, user_id: str) -> records.UserRecord | None:
+        user = self.users_by_id.get(user_id)
+        return user if user and user.status == "Active" else None
+
+    def skill(self, id_or_name: str) -> records.SkillRecord | None:
+        return self.skills_by_id.get(id_or_name) or self.skills.get(id_or_name)
+
+    def rules_for(self, action: str) -> list[records.PolicyRuleRecord]:
+        def matching() -> list[records.PolicyRuleRecord]:
+            rules = (self.tool_policy[name] for name in sorted(self.tool_policy))
+            return [rule for rule in rules if rule.action == action or fnmatchcase(action, rule.action)]
+
+        return self.remember(("rules", action), matching)
+
+    def remember(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """What follows from this workspace and `key` alone."""
+        try:
+            value: T = self._remembered[key]
+        except KeyError:
+            if len(self._remembered) >= _MOST_REMEMBERED:
+                self._remembered.clear()
+            value = self._remembered[key] = work_out()
+        return value

@@ -1,0 +1,58 @@
+"""Errors that name their cause. Those with a status reach API callers as `{error: {code, message}}`."""
+
+
+class SetupError(Exception):
+    """The process cannot start as it is configured. The message is one line that names the setting."""
+
+
+class SaysoError(Exception):
+    status = 500
+    code = "internal_error"
+
+    def __init__(self, message: str, *, code: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        if code:
+            self.code = code
+
+
+class Unauthenticated(SaysoError):
+    status = 401
+    code = "unauthenticated"
+
+
+class Forbidden(SaysoError):
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(SaysoError):
+    status = 404
+    code = "not_found"
+
+
+class Conflict(SaysoError):
+    status = 409
+    code = "conflict"
+
+
+class TooLarge(SaysoError):
+    status = 413
+    code = "too_large"
+
+
+class Invalid(SaysoError):
+    status = 422
+    code = "invalid"
+
+
+class TooManyRequests(SaysoError):
+    status = 429
+    code = "too_many_requests"
+
+
+class Unavailable(SaysoError):
+    """Postgres, Kafka or the catalog view is out of reach for now: the same thing may be tried again."""
+
+    status = 503
+    code = "unavailable"

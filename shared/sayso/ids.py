@@ -1,0 +1,31 @@
+"""Ids are UUIDv7 as text: they sort by age, and say when they were made."""
+
+import re
+import uuid
+from datetime import UTC, datetime
+
+import uuid_utils
+
+_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def new_id() -> str:
+    return str(uuid_utils.uuid7())
+
+
+def derived_id(*parts: object) -> str:
+    """The same id for the same parts, so that a repeat can be told from news."""
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, "\n".join(map(str, parts))))
+
+
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
+def made_at(id_: str) -> float | None:
+    """Seconds since the epoch, or None if sayso did not make this id."""
+    return int(id_[:8] + id_[9:13], 16) / 1000 if is_id(id_) and id_[14] == "7" else None
+
+
+def utcnow() -> datetime:
+    return datetime.now(UTC)

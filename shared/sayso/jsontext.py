@@ -1,0 +1,97 @@
+"""JSON at the edges. Postgres refuses NUL, lone surrogates and NaN, so they are refused or replaced on the way in."""
+
+import json
+import math
+import re
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from sayso import limits
+from sayso.errors import Invalid
+
+Json = dict[str, Any]
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_TOO_DEEP = f"JSON may be nested {limits.NESTING} deep at most."
+
+
+def dumps(value: Any) -> str:
+    return to_json(value).decode()
+
+
+def loads(text: str | bytes) -> Any:
+    """For JSON that sayso wrote itself."""
+    return from_json(text)
+
+
+def parse(raw: str | bytes) -> Any:
+    """For JSON that must be kept exactly or not at all: requests, and a model's arguments."""
+    try:
+        value = from_json(raw, allow_inf_nan=False)
+    except (ValueError, TypeError) as error:
+        raise Invalid(_TOO_DEEP if "recursion" in str(error) else f"This is not valid JSON: {error}.") from None
+    _check(value, 1)
+    return value
+
+
+def _check(value: Any, depth: int) -> None:
+    if isinstance(value, str):
+        if "\x00" in value:
+            raise Invalid("Text may not hold the NUL character (\\u0000).")
+    elif isinstance(value, dict | list):
+        if depth > limits.NESTING:
+            raise Invalid(_TOO_DEEP)
+        for item in (*value, *value.values()) if isinstance(value, dict) else value:
+            _check(item, depth + 1)
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise Invalid("A number is too large for JSON.")
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def mended(value: Any, depth: int = 1) -> Any:
+    """For JSON that must be kept somehow, such as a tool's result: what cannot be stored is replaced."""
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, dict | list) and depth > limits.NESTING:
+        return "[cut: nested too deep]"
+    if isinstance(value, dict):
+        return {storable(key): mended(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [mended(item, depth + 1) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else dumps(value)
+
+
+def cut(value: Any, size: int = limits.RESULT_BYTES) -> Any:
+    """The value, or if its JSON is larger than `size`, the start of its text, marked as cut."""
+    whole = len(to_json(value))
+    if whole <= size:
+        return value
+    text = as_text(value)[:size]
+    while (excess := len(to_json(text)) - (size - 64)) > 0:
+        text = text[: -max(1, excess // 6)]  # No character takes more than six bytes.
+    return f"{text}… [cut: {whole} bytes in all]"
+
+
+def canonical(value: Any) -> str:
+    """Equal text for values that are equal as JSON: keys in any order, 1.0 as 1, but true apart from 1."""
+    return json.dumps(_whole_numbers(value), sort_keys=True, separators=(",", ":"))
+
+
+def _whole_numbers(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_whole_numbers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def equal(left: Any, right: Any) -> bool:
+    return left == right and (isinstance(left, str) or canonical(left) == canonical(right))

@@ -1,0 +1,13 @@
+"""Sizes past which input is refused or cut."""
+
+KB = 1024
+MB = 1024 * KB
+
+REQUEST_BYTES = 512 * KB
+DOCUMENT_BYTES = 16 * MB
+NESTING = 64
+CALL_INPUT_BYTES = 256 * KB
+PLAN_BYTES = 512 * KB
+RESULT_BYTES = 256 * KB
+# Kafka's default is 1 MiB for a whole record; the rest is for the key and headers.
+MESSAGE_BYTES = 1000 * KB
