@@ -47,8 +47,6 @@ def parse_zip(raw: bytes, source: str = "The zip") -> SkillFile:
     except UnicodeDecodeError:
         raise Invalid(f"{source}: a file's name is not UTF-8. Rename it, or use another zip program.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError) as error:
-        if isinstance(error, Invalid | TooLarge):
-            raise
         raise Invalid(f"{source}: not a zip, or a damaged one ({error}).") from None
 
 
