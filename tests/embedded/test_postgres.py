@@ -87,6 +87,7 @@ def test_it_starts_with_everything_kept_after_its_owner_was_killed(folder, serve
     ) as owner:
         url = owner.stdout.readline().decode().strip()
         sql(url, "INSERT INTO notes VALUES ('new')")
+        program = server_process(folder).cmdline()[0]
         owner.kill()
     if server_too:
         server_process(folder).send_signal(signal.SIGKILL)
@@ -95,6 +96,7 @@ def test_it_starts_with_everything_kept_after_its_owner_was_killed(folder, serve
         assert notes(server.url) == ["kept", "new"]
     with pytest.raises(ConnectionError):
         notes(url)
+    assert os.access(program, os.F_OK) == program.startswith(str(server.binaries)), "a copy of the binaries is left"
 
 
 def test_a_copied_pid_file_does_not_stop_the_server_that_it_names(folder, postgres):
