@@ -1,0 +1,229 @@
+"""The one way out to addresses that a workspace chose: actions, models, MCP servers, remote agents and webhooks."""
+
+import asyncio
+import socket
+import ssl
+from collections.abc import AsyncIterable, AsyncIterator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from typing import Any, Self
+
+import httpcore2
+import httpx2
+
+CONNECT_SECONDS = 10
+# Shorter than common servers' own limits. A request sent just as the server hangs up has an unknown outcome.
+_IDLE_SECONDS = 1.5
+_GLOBAL_UNICAST = IPv6Network("2000::/3")
+_NAT64 = IPv6Network("64:ff9b::/96")
+# Global in the eyes of some or all Python releases: protocol assignments, and Azure's host services.
+_NOT_PUBLIC = (IPv4Network("192.0.0.0/24"), IPv4Network("168.63.129.16/32"))
+
+Address = IPv4Address | IPv6Address
+
+
+class Blocked(httpx2.ConnectError):
+    """The address is neither public nor allowed. No connection was made."""
+
+
+UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.UnsupportedProtocol, httpx2.InvalidURL)
+"""After any of these, no byte of the request has left."""
+
+
+@dataclass(frozen=True)
+class Allowed:
+    names: frozenset[str]
+    networks: tuple[IPv4Network | IPv6Network, ...]
+
+    @classmethod
+    def parse(cls, hosts: Sequence[str]) -> Self:
+        names, networks = set(), []
+        for host in hosts:
+            try:
+                networks.append(ip_network(host, strict=False))
+            except ValueError:
+                names.add(host.lower().rstrip("."))
+        return cls(frozenset(names), tuple(networks))
+
+
+def may_reach(host: str, address: Address, allowed: Allowed) -> bool:
+    """`host` is what the URL says, and `address` what it resolved to."""
+    if isinstance(address, IPv6Address) and address.ipv4_mapped:
+        address = address.ipv4_mapped
+    return (
+        host.lower().rstrip(".") in allowed.names
+        or any(address in network for network in allowed.networks)
+        or _is_public(address)
+    )
+
+
+def _is_public(address: Address) -> bool:
+    if isinstance(address, IPv4Address):
+        return address.is_global and not address.is_multicast and not any(address in net for net in _NOT_PUBLIC)
+    if address in _NAT64:
+        return _is_public(IPv4Address(address.packed[-4:]))
+    if address.sixtofour:
+        return _is_public(address.sixtofour)
+    return address in _GLOBAL_UNICAST and address.is_global and not address.teredo
+
+
+class Egress:
+    def __init__(self, allowed_hosts: Sequence[str]) -> None:
+        self._transport = _Transport(_Guard(Allowed.parse(allowed_hosts)))
+
+    @cached_property
+    def client(self) -> httpx2.AsyncClient:
+        """For everyone to share. It waits 30 s for each read, unless a request gives its own `timeout`."""
+        return self.new_client()
+
+    def new_client(self, *, timeout: float | None = 30, **options: Any) -> httpx2.AsyncClient:
+        """For an SDK that takes its headers from its client. It shares the connections, and need not be closed."""
+        return httpx2.AsyncClient(
+            transport=self._transport,
+            timeout=httpx2.Timeout(timeout, connect=CONNECT_SECONDS),
+            trust_env=False,
+            max_redirects=0,
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+            **options,
+        )
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+
+class _Guard(httpcore2.AnyIOBackend):
+    """Resolves a name once and connects to the very address it judged, so a second answer from DNS changes nothing."""
+
+    def __init__(self, allowed: Allowed) -> None:
+        self._allowed = allowed
+
+    async def connect_tcp(
+        self, host: str, port: int, timeout: float | None = None, local_address: Any = None, socket_options: Any = None
+    ) -> httpcore2.AsyncNetworkStream:
+        if not 0 < port < 2**16:
+            raise httpcore2.ConnectError(f"{port} is not a port")
+        addresses = [found for found in await _resolve(host) if may_reach(host, found, self._allowed)]
+        if not addresses:
+            raise Blocked(f"{host} is not a public address, and SAYSO_ALLOWED_HOSTS does not list it")
+        share = max(2, min(timeout or CONNECT_SECONDS, CONNECT_SECONDS) / len(addresses))
+        for address in addresses[:-1]:
+            with suppress(httpcore2.ConnectError, httpcore2.ConnectTimeout):
+                return await super().connect_tcp(str(address), port, share)
+        return await super().connect_tcp(str(addresses[-1]), port, share)
+
+
+async def _resolve(host: str) -> list[Address]:
+    with suppress(ValueError):
+        return [ip_address(host)]
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise httpcore2.ConnectError(f"the name {host} was not found") from None
+    return [ip_address(entry[4][0]) for entry in found]
+
+
+_Origin = tuple[bytes, bytes, int]
+
+
+class _Transport(httpx2.AsyncBaseTransport):
+    """Keeps idle connections on a stack for each origin, and never sends a request twice.
+
+    The library's own pool walks every connection on every request, which is quadratic in the calls in flight.
+    """
+
+    def __init__(self, guard: _Guard) -> None:
+        self._guard = guard
+        self._idle: dict[_Origin, list[httpcore2.AsyncHTTPConnection]] = {}
+        self._sweeper: asyncio.Task[None] | None = None
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return httpx2.create_ssl_context()
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        url = request.url
+        if url.scheme not in ("http", "https"):
+            raise httpx2.UnsupportedProtocol("an address starts with http:// or https://")
+        target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
+        origin = target.origin
+        key = (origin.scheme, origin.host, origin.port)
+        connection = await self._take(key) or httpcore2.AsyncHTTPConnection(
+            origin,
+            ssl_context=self._tls if url.scheme == "https" else None,
+            keepalive_expiry=_IDLE_SECONDS,
+            network_backend=self._guard,
+        )
+        assert isinstance(request.stream, AsyncIterable)
+        outgoing = httpcore2.Request(
+            request.method, target, headers=request.headers.raw, content=request.stream, extensions=request.extensions
+        )
+        with _as_httpx_errors():
+            response = await connection.handle_async_request(outgoing)
+        body = _Body(response, self, key, connection)
+        return httpx2.Response(response.status, headers=response.headers, stream=body, extensions=response.extensions)
+
+    async def _take(self, origin: _Origin) -> httpcore2.AsyncHTTPConnection | None:
+        while stack := self._idle.get(origin):
+            connection = stack.pop()
+            if not connection.has_expired():  # Also true once the server has hung up.
+                return connection
+            await connection.aclose()
+        return None
+
+    def put_back(self, origin: _Origin, connection: httpcore2.AsyncHTTPConnection) -> None:
+        if connection.is_available():
+            self._idle.setdefault(origin, []).append(connection)
+            if self._sweeper is None or self._sweeper.done():
+                self._sweeper = asyncio.create_task(self._sweep())
+
+    async def _sweep(self) -> None:
+        while self._idle:
+            await asyncio.sleep(_IDLE_SECONDS)
+            for origin, stack in list(self._idle.items()):
+                while stack and stack[0].has_expired():
+                    await stack.pop(0).aclose()
+                if not stack:
+                    del self._idle[origin]
+
+    async def close(self) -> None:
+        # Not `aclose`, which any client that shares this transport would call as it closes.
+        if self._sweeper:
+            self._sweeper.cancel()
+        idle, self._idle = self._idle, {}
+        for stack in idle.values():
+            for connection in stack:
+                await connection.aclose()
+
+
+@dataclass
+class _Body(httpx2.AsyncByteStream):
+    response: httpcore2.Response
+    transport: _Transport
+    origin: _Origin
+    connection: httpcore2.AsyncHTTPConnection | None
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        with _as_httpx_errors():
+            async for chunk in self.response.aiter_stream():
+                yield chunk
+
+    async def aclose(self) -> None:
+        connection, self.connection = self.connection, None
+        if connection:
+            await self.response.aclose()
+            self.transport.put_back(self.origin, connection)
+
+
+@contextmanager
+def _as_httpx_errors() -> Iterator[None]:
+    try:
+        yield
+    except httpcore2.LocalProtocolError:
+        # The library's message would quote the header, which may be a secret.
+        raise httpx2.LocalProtocolError("a header has a value that HTTP cannot carry") from None
+    except (httpcore2.NetworkError, httpcore2.TimeoutException, httpcore2.ProtocolError) as error:
+        kind = type(error).__name__
+        raise getattr(httpx2, kind, httpx2.TransportError)(str(error) or kind) from error
