@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import ssl
-from collections.abc import AsyncIterable, AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +14,12 @@ from typing import Any, Self
 import httpcore2
 import httpx2
 
+from sayso import limits
+from sayso.errors import Invalid
+
 CONNECT_SECONDS = 10
+# SDKs read a whole answer into memory. A model's longest reply, token by token, is about half of this.
+_MOST_BYTES = 64 * limits.MB
 # Shorter than common servers' own limits. A request sent just as the server hangs up has an unknown outcome.
 _IDLE_SECONDS = 1.5
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
@@ -92,6 +97,23 @@ class Egress:
 
     async def close(self) -> None:
         await self._transport.close()
+
+
+def redacted(text: str, secrets: Iterable[str]) -> str:
+    """Servers quote the credentials that they refuse, often without the `Bearer` before them."""
+    for secret in secrets:
+        for form in (secret.strip(), *secret.split()[1:][-1:]):
+            if len(form) >= 4:
+                text = text.replace(form, "[secret]")
+    return text
+
+
+def header_bytes(headers: Mapping[str, str]) -> dict[bytes, bytes]:
+    """As UTF-8, and without the line break that ends a pasted secret."""
+    for name, value in headers.items():
+        if not value.strip().isprintable():
+            raise Invalid(f"The value for the header {name} has a control character.")
+    return {name.lower().encode(): value.strip().encode() for name, value in headers.items()}
 
 
 class _Guard(httpcore2.AnyIOBackend):
@@ -206,8 +228,11 @@ class _Body(httpx2.AsyncByteStream):
     connection: httpcore2.AsyncHTTPConnection | None
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
         with _as_httpx_errors():
             async for chunk in self.response.aiter_stream():
+                if (size := size + len(chunk)) > _MOST_BYTES:
+                    raise httpx2.ReadError(f"the answer is larger than {_MOST_BYTES // limits.MB} MB")
                 yield chunk
 
     async def aclose(self) -> None:

@@ -1,0 +1,131 @@
+"""Asks a workspace's model for its next turn, whichever provider serves it."""
+
+import asyncio
+import importlib
+import logging
+import random
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import httpx2
+
+from sayso import jsontext
+from sayso.catalog.records import ModelRecord
+from sayso.catalog.workspace import Workspace
+from sayso.egress import Blocked, Egress, redacted
+from sayso.errors import Invalid
+from sayso.keyring import Keyring
+from sayso_agent.models import scripted
+from sayso_agent.models.attempts import DEFAULT_URLS, AttemptFailed, may_pass, pause_after
+from sayso_agent.models.turns import ModelError, Prompt, Reply
+
+if TYPE_CHECKING:
+    from sayso_agent.models.exchange import Line
+
+T = TypeVar("T")
+_MOST_LINES = 256
+
+log = logging.getLogger(__name__)
+
+
+class Models:
+    def __init__(
+        self, egress: Egress, keyring: Keyring, *, sleep: Callable[[float], Awaitable[None]] = asyncio.sleep
+    ) -> None:
+        self._egress = egress
+        self._keyring = keyring
+        self._sleep = sleep
+        self._lines: dict[tuple[str | None, ...], Line] = {}
+        self._opening = asyncio.Lock()
+
+    async def reply(
+        self, workspace: Workspace, model: ModelRecord, prompt: Prompt, on_text: Callable[[str], None]
+    ) -> Reply:
+        """`on_text` gets the text as it comes. After a stream that broke, it gets the next attempt's from its start."""
+        if model.provider == "scripted":
+            return await scripted.reply(model, prompt.turn, on_text)
+        key = self._key(workspace, model)
+        line = await self._line(model, key)
+        return await self._persist(model, key, lambda: line.ask(model, prompt, on_text))
+
+    async def mint_client_secret(
+        self, workspace: Workspace, model: ModelRecord, session: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        """`{value, expires_at}`: a short-lived key with which a browser can open that Realtime session."""
+        if model.provider == "scripted":
+            return None
+        if model.provider not in ("openai", "openai-responses"):
+            raise ModelError(f"Model {model.name!r} has provider {model.provider}; realtime sessions need openai.")
+        key = self._key(workspace, model)
+
+        async def mint() -> dict[str, Any]:
+            try:
+                response = await self._egress.client.post(
+                    f"{(model.base_url or DEFAULT_URLS[model.provider]).rstrip('/')}/realtime/client_secrets",
+                    json={"session": {"type": "realtime", "model": model.model} | session},
+                    headers={"Authorization": f"Bearer {key}"} if key else {},
+                )
+                if not response.is_success:
+                    cause = f"HTTP {response.status_code}: {response.text}"
+                    raise AttemptFailed(cause, may_pass=may_pass(response.status_code))
+                minted = jsontext.parse(response.content)
+                return {"value": minted["value"], "expires_at": minted["expires_at"]}
+            except httpx2.HTTPError as error:
+                raise AttemptFailed(str(error), may_pass=not isinstance(error, Blocked)) from None
+            except (Invalid, KeyError, TypeError, httpx2.InvalidURL):
+                raise AttemptFailed("its address gave no client secret", may_pass=False) from None
+
+        return await self._persist(model, key, mint, attempts=2)  # Someone is waiting on the HTTP request.
+
+    async def close(self) -> None:
+        self._lines.clear()
+
+    def _key(self, workspace: Workspace, model: ModelRecord) -> str:
+        try:
+            key = self._keyring.reveal(workspace, model.api_key).strip() if model.api_key else ""
+        except Invalid as error:
+            raise ModelError(f"Model {model.name!r} has no usable apiKey. {error.message}") from None
+        if not (key.isascii() and key.isprintable()):
+            raise ModelError(f"The apiKey of model {model.name!r} has a character that no key has. Set it again.")
+        return key
+
+    async def _line(self, model: ModelRecord, key: str) -> "Line":
+        identity = (model.provider, model.model, model.base_url, key)
+        if line := self._lines.get(identity):
+            return line
+        async with self._opening:
+            if identity not in self._lines:
+                try:
+                    # Importing a provider takes seconds, in which leases must still be renewed.
+                    line = await asyncio.to_thread(self._open, model, key)
+                except Exception as error:
+                    raise _error(model, key, f"could not be set up: {error}") from None
+                if len(self._lines) >= _MOST_LINES:
+                    del self._lines[next(iter(self._lines))]
+                self._lines[identity] = line
+            return self._lines[identity]
+
+    def _open(self, model: ModelRecord, key: str) -> "Line":
+        line: Line = importlib.import_module("sayso_agent.models.exchange").Line(self._egress, model, key)
+        return line
+
+    async def _persist(self, model: ModelRecord, key: str, attempt: Callable[[], Awaitable[T]], attempts: int = 6) -> T:
+        made = 0
+        while True:
+            made += 1
+            try:
+                async with asyncio.timeout(model.timeout_seconds):
+                    return await attempt()
+            except TimeoutError:
+                failure = AttemptFailed(f"no reply within {model.timeout_seconds:g} s", may_pass=True)
+            except AttemptFailed as error:
+                failure = error
+            pause = pause_after(failure, made, random.random()) if made < attempts else None
+            if pause is None:
+                raise _error(model, key, f"failed{f' {made} times' if made > 1 else ''}: {failure}")
+            log.warning("Model %r failed on attempt %d, and is asked again in %.1f s.", model.name, made, pause)
+            await self._sleep(pause)
+
+
+def _error(model: ModelRecord, key: str, what: str) -> ModelError:
+    return ModelError(jsontext.storable(f"Model {model.name!r} {redacted(what, [key])[:2000]}"))

@@ -1,0 +1,74 @@
+"""Sets up each provider's SDK so that it takes nothing from the operator's environment."""
+
+import httpx2
+from pydantic_ai.models import Model
+
+from sayso.catalog.records import ModelRecord
+from sayso.egress import Egress
+from sayso_agent.models.attempts import DEFAULT_URLS
+
+# The SDKs add keys, organisations, projects and whole headers from environment variables, and a workspace chooses the
+# address. So only these go out, and then the model's own key.
+_HARMLESS_HEADERS = frozenset(
+    {"host", "content-type", "content-length", "accept", "accept-encoding", "user-agent"}
+    | {"anthropic-version", "anthropic-beta"}
+)
+
+
+def connect(egress: Egress, model: ModelRecord, key: str) -> Model:
+    """Slow the first time for each provider: it imports the SDK, and the parts that the SDK would import on first use."""
+    credentials: dict[str, str] = {}
+
+    async def sign(request: httpx2.Request) -> None:
+        for name in set(request.headers) - _HARMLESS_HEADERS:
+            del request.headers[name]
+        if key:
+            request.headers.update(credentials)
+
+    # The gateway times each attempt. This only keeps the SDKs from applying shorter limits of their own.
+    http = egress.new_client(timeout=3600, event_hooks={"request": [sign]})
+    name, url = model.model or "", model.base_url or DEFAULT_URLS[model.provider]
+    sdk_key = key or "none"  # Given none, an SDK looks for the operator's.
+
+    if model.provider == "anthropic":
+        from anthropic import AsyncAnthropic
+        from pydantic_ai.models.anthropic import AnthropicModel
+        from pydantic_ai.providers.anthropic import AnthropicProvider
+
+        anthropic = AsyncAnthropic(api_key=sdk_key, base_url=url, http_client=http, max_retries=0)
+        _ = anthropic.beta.messages
+        credentials.update(anthropic.auth_headers)
+        return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=anthropic))
+
+    if model.provider == "google":
+        from pydantic_ai.models.google import GoogleModel
+        from pydantic_ai.providers.google import GoogleProvider
+
+        credentials["x-goog-api-key"] = key
+        return GoogleModel(name, provider=GoogleProvider(api_key=sdk_key, base_url=url, http_client=http))
+
+    from openai import AsyncOpenAI
+    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
+    from pydantic_ai.providers import Provider
+    from pydantic_ai.providers.ollama import OllamaProvider
+    from pydantic_ai.providers.openai import OpenAIProvider
+    from pydantic_ai.providers.vllm import VLLMProvider
+
+    openai = AsyncOpenAI(api_key=sdk_key, base_url=url, http_client=http, max_retries=0)
+    credentials["Authorization"] = f"Bearer {key}"
+    if model.provider == "openai-responses":
+        _ = openai.responses
+        return OpenAIResponsesModel(name, provider=OpenAIProvider(openai_client=openai))
+    _ = openai.chat.completions
+    provider: Provider[AsyncOpenAI]
+    match model.provider:
+        case "ollama":
+            provider = OllamaProvider(openai_client=openai)
+        case "vllm":
+            provider = VLLMProvider(openai_client=openai)
+        case _:
+            provider = OpenAIProvider(openai_client=openai)
+    # Otherwise a stream that broke off reads as a whole reply.
+    profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+    return OpenAIChatModel(name, provider=provider, profile=profile)

@@ -1,0 +1,125 @@
+"""Between sayso's turns and Pydantic AI's messages. None of the library's own formats is ever stored."""
+
+import json
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, assert_never
+
+from pydantic_ai import messages as theirs
+from pydantic_ai.tools import ToolDefinition
+from pydantic_core import to_jsonable_python
+
+from sayso import jsontext
+from sayso.errors import Invalid
+from sayso_agent.models.spelling import escaped, spell, unique_id, with_real_names
+from sayso_agent.models.turns import Call, Offer, Prompt, Reply, Result, Said, Text, Thinking
+
+# The library's attribute for each key of an echo. The keys are stored, so they stay if the library renames its own.
+_PART_ECHO = {"id": "id", "provider": "provider_name", "details": "provider_details"}
+_THINKING_ECHO = _PART_ECHO | {"signature": "signature"}
+_REPLY_ECHO = {"provider": "provider_name", "model": "model_name", "system": "canonical_system"}
+
+
+def tool_definition(offer: Offer, provider: str) -> ToolDefinition:
+    name, description = spell(offer.name, provider), offer.description
+    if name != offer.name:
+        description = f"Its full name is {jsontext.dumps(offer.name)}. {description}".strip()
+    # In strict mode an open object, such as a plan step's input, could only ever be {}.
+    return ToolDefinition(
+        name=name, description=description, parameters_json_schema={"type": "object"} | offer.schema, strict=False
+    )
+
+
+def history(prompt: Prompt, provider: str) -> list[theirs.ModelMessage]:
+    messages: list[theirs.ModelMessage] = []
+    told: list[theirs.ModelRequestPart] = []
+    ids: set[str] = set()
+    unanswered: deque[theirs.ToolCallPart] = deque()
+    for message in prompt.messages:
+        match message:
+            case Said():
+                told.append(theirs.UserPromptPart(message.text))
+            case Result():
+                call = unanswered.popleft()
+                result = theirs.ToolReturnPart(call.tool_name, message.text, call.tool_call_id)
+                result.outcome = "failed" if message.failed else "success"
+                told.append(result)
+            case Reply():
+                if told:
+                    messages.append(theirs.ModelRequest(parts=told))
+                parts = [_their_part(part, provider, ids) for part in message.parts]
+                response = theirs.ModelResponse(parts=parts, **_restored(message.echo, _REPLY_ECHO))
+                messages.append(response)
+                told, unanswered = [], deque(response.tool_calls)
+            case _:
+                assert_never(message)
+    return [*messages, theirs.ModelRequest(parts=told, instructions=prompt.system or None)]
+
+
+def _their_part(part: Text | Thinking | Call, provider: str, ids: set[str]) -> theirs.ModelResponsePart:
+    match part:
+        case Text():
+            return theirs.TextPart(part.text, **_restored(part.echo, _PART_ECHO))
+        case Thinking():
+            return theirs.ThinkingPart(part.text, **_restored(part.echo, _THINKING_ECHO))
+        case Call():
+            name, arguments = spell(part.name, provider), _as_object(part.arguments)
+            return theirs.ToolCallPart(name, arguments, unique_id(part.id, ids), **_restored(part.echo, _PART_ECHO))
+        case _:
+            assert_never(part)
+
+
+def _as_object(arguments: str) -> dict[str, Any]:
+    """Providers refuse a history whose arguments are no JSON object, even though their own model wrote them."""
+    with suppress(Invalid):
+        if isinstance(value := jsontext.parse(arguments), dict):
+            return value
+    return {"INVALID_JSON": arguments}
+
+
+def reply(response: theirs.ModelResponse, prompt: Prompt, provider: str) -> Reply:
+    names = [offer.name for offer in prompt.tools]
+    names += [call.name for message in prompt.messages if isinstance(message, Reply) for call in message.calls]
+    real_names = {spell(name, provider): name for name in set(names)}
+    return Reply(
+        parts=[ours for part in response.parts if (ours := _our_part(part, real_names))],
+        input_tokens=response.usage.input_tokens,
+        output_tokens=response.usage.output_tokens,
+        cost=cost(response),
+        cut_off=response.finish_reason == "length",
+        echo=_kept(response, _REPLY_ECHO),
+    )
+
+
+def _our_part(part: theirs.ModelResponsePart, real_names: Mapping[str, str]) -> Text | Thinking | Call | None:
+    match part:
+        case theirs.TextPart():
+            return Text(text=jsontext.storable(part.content), echo=_kept(part, _PART_ECHO))
+        case theirs.ThinkingPart():
+            return Thinking(text=jsontext.storable(part.content), echo=_kept(part, _THINKING_ECHO))
+        case theirs.ToolCallPart():
+            name = real_names.get(part.tool_name) or jsontext.storable(part.tool_name)
+            # A call with no arguments streams none.
+            written = json.dumps(part.args, ensure_ascii=False) if isinstance(part.args, dict) else part.args or "{}"
+            arguments = with_real_names(name, escaped(written), real_names)
+            call_id = jsontext.storable(part.tool_call_id)
+            return Call(id=call_id, name=name, arguments=arguments, echo=_kept(part, _PART_ECHO))
+        case _:
+            return None  # The providers' own tools and files, which sayso never asks for.
+
+
+def cost(response: theirs.ModelResponse) -> float | None:
+    try:
+        return float(response.cost().total_price)
+    except (LookupError, ValueError):
+        return None
+
+
+def _kept(source: object, keys: Mapping[str, str]) -> dict[str, Any] | None:
+    echo = {key: value for key, attribute in keys.items() if (value := getattr(source, attribute))}
+    return jsontext.mended(to_jsonable_python(jsontext.mended(echo), bytes_mode="base64", fallback=str)) or None
+
+
+def _restored(echo: Mapping[str, Any] | None, keys: Mapping[str, str]) -> dict[str, Any]:
+    return {keys[key]: value for key, value in (echo or {}).items() if key in keys}

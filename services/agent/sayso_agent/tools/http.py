@@ -1,0 +1,110 @@
+"""HTTP actions."""
+
+import json
+import re
+from contextlib import aclosing
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+import httpx2
+
+from sayso import jsontext, limits
+from sayso.catalog.document import HttpTarget
+from sayso.egress import CONNECT_SECONDS, UNSENT, header_bytes
+from sayso.errors import Invalid
+from sayso.plugins import ActionContext
+from sayso_agent.tools.outcomes import Outcome
+from sayso_agent.tools.results import after_status, mishap, secrets_among, succeeded, without
+
+_KEY = re.compile(r"\{([^{}/]+)\}")
+_MOST_READ = limits.RESULT_BYTES + 16 * limits.KB
+_ASCII = "".join(map(chr, range(0x20, 0x7F))).replace("%", "")
+
+
+def address(target: HttpTarget, input: dict[str, Any]) -> str:
+    """Raises Invalid if the input lacks a key that the path needs."""
+
+    def value(match: re.Match[str]) -> str:
+        if input.get(match[1]) in (None, ""):
+            raise Invalid(f"The input needs a value for {match[1]!r}, which is part of the action's address.")
+        return quote(jsontext.as_text(input[match[1]]), safe="")
+
+    def segment(template: str) -> str:
+        filled = _KEY.sub(value, template)
+        # As they are, these two would move within the path.
+        return filled.replace(".", "%2E") if filled != template and filled in (".", "..") else filled
+
+    parts = urlsplit(target.url)
+    query = parts.query
+    if target.method == "GET":
+        pairs = [(key, item) for key, items in input.items() for item in (items if type(items) is list else [items])]
+        query = "&".join(filter(None, [query, urlencode([(key, jsontext.as_text(item)) for key, item in pairs])]))
+    return parts._replace(path="/".join(map(segment, parts.path.split("/"))), query=query, fragment="").geturl()
+
+
+def context_headers(context: ActionContext) -> dict[str, str]:
+    return {
+        "Idempotency-Key": context.idempotency_key,
+        "Sayso-Run-Id": context.run_id,
+        # Servers disagree on how to read a header that is not ASCII.
+        "Sayso-User": quote(context.user, safe=_ASCII),
+        "Sayso-Active-Skills": ",".join(context.active_skill_ids),
+    }
+
+
+async def send(
+    client: httpx2.AsyncClient,
+    target: HttpTarget,
+    revealed: dict[str, str],
+    input: dict[str, Any],
+    context: ActionContext,
+    seconds: float,
+) -> Outcome:
+    body = None if target.method == "GET" else jsontext.dumps(input).encode()
+    try:
+        request = client.build_request(
+            target.method,
+            address(target, input),
+            content=body,
+            headers=({b"content-type": b"application/json"} if body else {})
+            | header_bytes(revealed)
+            | header_bytes(context_headers(context)),
+            # Connecting gives up well before the call does, so that a host that never answers counts as not reached.
+            timeout=httpx2.Timeout(None, connect=min(CONNECT_SECONDS, seconds / 2)),
+        )
+    except Invalid as error:
+        return mishap("failed", error.message)
+    except (httpx2.InvalidURL, UnicodeError) as error:
+        return mishap("failed", f"The action's address is not valid with this input: {error}.")
+    try:
+        async with aclosing(await client.send(request, stream=True)) as response:
+            raw = bytearray()
+            async for chunk in response.aiter_bytes():
+                raw += chunk
+                if len(raw) > _MOST_READ:
+                    break
+    except UNSENT as error:
+        return mishap("unsent", f"The tool could not be reached: {error}.")
+    except httpx2.HTTPError as error:
+        return mishap("unknown", f"The connection to the tool was lost: {error}")
+    return _outcome(response, raw, secrets_among(target.headers, revealed))
+
+
+def _outcome(response: httpx2.Response, raw: bytearray, secrets: list[str]) -> Outcome:
+    text = raw[:_MOST_READ].decode(response.encoding or "utf-8", "replace")
+    whole = len(raw) <= _MOST_READ
+    value = without(secrets, jsontext.mended(_parsed(text) if whole else text))
+    if not response.is_success:
+        value = f"HTTP {response.status_code}: {jsontext.as_text(value)}"
+    if not whole:
+        # The mark that `cut` makes would give the size of what was read as the size of the whole.
+        start = jsontext.cut(value, limits.RESULT_BYTES - 64).rpartition("… [cut: ")[0] or value
+        value = f"{start}… [cut: more than {limits.RESULT_BYTES} bytes in all]"
+    return succeeded(value) if response.is_success else mishap(after_status(response.status_code), value)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text.removeprefix("\ufeff"))  # Unlike `jsontext.parse`, this lets lone surrogates through.
+    except (ValueError, RecursionError):
+        return text

@@ -1,0 +1,102 @@
+"""Makes one attempt at a call. Whether to make another is for the run to decide, from the kind of the outcome."""
+
+import asyncio
+import importlib
+import logging
+from collections.abc import Awaitable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from sayso.catalog.document import McpTarget
+from sayso.catalog.records import ActionRecord, AgentRecord
+from sayso.catalog.workspace import Workspace
+from sayso.egress import Egress
+from sayso.errors import Invalid
+from sayso.keyring import Keyring
+from sayso.mcp_connections import McpConnections, McpFailure
+from sayso.plugins import ActionContext, Plugins
+from sayso_agent.tools import http, python
+from sayso_agent.tools.outcomes import Outcome
+from sayso_agent.tools.results import mishap, secrets_among, succeeded, without
+
+HAND_OVER_SECONDS = 600
+
+log = logging.getLogger(__name__)
+
+
+class Tools:
+    """Neither `send` nor `hand_over` raises, except to be cancelled."""
+
+    def __init__(
+        self, egress: Egress, keyring: Keyring, plugins: Plugins, mcp_commands: Mapping[str, list[str]]
+    ) -> None:
+        self._egress = egress
+        self._keyring = keyring
+        self._plugins = plugins
+        self._mcp = McpConnections(egress, keyring, mcp_commands)
+        # Not the event loop's few threads: slow actions would hold up every look-up of a host's name.
+        self._threads = ThreadPoolExecutor(256, "sayso-action")
+
+    async def send(
+        self, workspace: Workspace, action: ActionRecord, input: dict[str, Any], context: ActionContext
+    ) -> Outcome:
+        seconds = action.timeout_seconds
+        if action.python is not None:
+            if (function := self._plugins.actions.get(action.python)) is None:
+                return mishap("unsent", f"No module in SAYSO_PLUGINS registers the Python action {action.python!r}.")
+            return await _attempt(python.send(function, input, context, self._threads), seconds)
+        if action.mcp:
+            return await _attempt(self._call_mcp(workspace, action.mcp, input, context, seconds), None)
+        if action.http is None:
+            return mishap("failed", f"The action {action.name!r} is built in, and is sent nowhere.")
+        try:
+            headers = self._keyring.reveal_all(workspace, action.http.headers)
+        except Invalid as error:
+            return mishap("unsent", error.message)
+        return await _attempt(http.send(self._egress.client, action.http, headers, input, context, seconds), seconds)
+
+    async def hand_over(self, workspace: Workspace, agent: AgentRecord, task: str, context: ActionContext) -> Outcome:
+        """Gives a proxy agent's task to its remote agent. The result is that agent's answer, as text."""
+        if agent.remote is None:
+            return mishap("failed", f"Agent {agent.name!r} is not a proxy agent.")
+        try:
+            headers = self._keyring.reveal_all(workspace, agent.remote.headers)
+        except Invalid as error:
+            return mishap("unsent", error.message)
+        remote = await asyncio.to_thread(importlib.import_module, "sayso_agent.tools.remote")
+        seconds = agent.limits.max_seconds or HAND_OVER_SECONDS
+        return await _attempt(remote.hand_over(self._egress, agent.remote, headers, task, context), seconds)
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        await self._mcp.close()
+
+    async def _call_mcp(
+        self, workspace: Workspace, target: McpTarget, input: dict[str, Any], context: ActionContext, seconds: float
+    ) -> Outcome:
+        if (server := workspace.mcp_servers.get(target.server)) is None:
+            return mishap("unsent", f"The workspace has no MCP server named {target.server!r}.")
+        meta = {
+            "sayso/idempotency-key": context.idempotency_key,
+            "sayso/run-id": context.run_id,
+            "sayso/user": context.user,
+            "sayso/active-skills": context.active_skill_ids,
+        }
+        try:
+            value = await self._mcp.call_tool(workspace, server, target.tool, input, meta=meta, seconds=seconds)
+        except McpFailure as failure:
+            return mishap(failure.kind, failure.message)
+        secrets = secrets_among(server.headers, self._keyring.reveal_all(workspace, server.headers))
+        return succeeded(without(secrets, value))
+
+
+async def _attempt(work: Awaitable[Outcome], seconds: float | None) -> Outcome:
+    try:
+        async with asyncio.timeout(seconds):
+            return await work
+    except TimeoutError:
+        return mishap("unknown", f"No answer came within {seconds or 0:g} s.")
+    except Exception as error:
+        # Only the type: the message may quote a header or the input.
+        log.error("A call ended in an unforeseen %s.", type(error).__name__)
+        return mishap("unknown", f"The call ended in an unforeseen {type(error).__name__}.")

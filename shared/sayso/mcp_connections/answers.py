@@ -1,0 +1,39 @@
+"""What an MCP server offers, and how asking it can go wrong."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sayso.errors import SaysoError
+
+
+@dataclass(frozen=True, slots=True)
+class McpTool:
+    """The hints are the server's own claims; None where it makes none."""
+
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+    read_only_hint: bool | None = None
+    destructive_hint: bool | None = None
+    idempotent_hint: bool | None = None
+
+
+class McpFailure(SaysoError):
+    """`failed`: the server said no. `unknown`: it may have acted. `unsent`: the request never reached a tool.
+
+    The message is storable and holds no secret.
+    """
+
+    status = 502
+    code = "mcp_server_failed"
+
+    def __init__(self, kind: Literal["failed", "unknown", "unsent"], message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class Stale(McpFailure):
+    """The connection had ended before the request was made, so a new connection may carry it."""
+
+    def __init__(self) -> None:
+        super().__init__("unsent", "The MCP server ended the connection.")

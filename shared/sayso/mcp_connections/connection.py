@@ -1,0 +1,224 @@
+"""One connection to an MCP server, through the official SDK."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from contextvars import Context, ContextVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+import anyio
+import httpx2
+from mcp import Client, StdioServerParameters, stdio_client, types
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
+
+from sayso import jsontext, limits
+from sayso.egress import UNSENT, Egress
+from sayso.mcp_connections.answers import McpFailure, McpTool, Stale
+
+T = TypeVar("T")
+_OPEN_SECONDS = 60
+_CLOSE_SECONDS = 10
+_MOST_TOOLS = 10_000
+
+# The SDK hides HTTP statuses, which tell a refusal from an unknown outcome. It does post in its caller's context.
+_statuses: ContextVar[list[int]] = ContextVar("statuses")
+
+
+@dataclass(frozen=True)
+class Route:
+    url: str | None
+    headers: dict[bytes, bytes] = field(repr=False)
+    command: list[str] = field(repr=False)
+
+
+class Connection:
+    """The SDK's client must be left by the task that entered it, so a task owns it and callers borrow it."""
+
+    def __init__(self, route: Route, egress: Egress, idle_seconds: float) -> None:
+        self.route = route
+        self.retired = False
+        self._egress = egress
+        self._idle_seconds = idle_seconds
+        self._users = 0
+        self._opened = asyncio.Event()
+        self._client: Client | None = None
+        self._cause = "it ended the connection"
+        self._scope = anyio.CancelScope(deadline=anyio.current_time() + _OPEN_SECONDS)
+        self._finished = asyncio.Event()
+        self._idle_timer: asyncio.TimerHandle | None = None
+        self.owner = asyncio.create_task(self._own(), context=Context())
+
+    def retire(self) -> None:
+        """It takes no more calls, and closes when those in flight have ended."""
+        self.retired = True
+        if not self._users:
+            self._finish()
+
+    async def close(self) -> None:
+        self.retired = True
+        self._finish()
+        await asyncio.wait([self.owner])
+
+    async def use(self, ask: Callable[["Connection"], Awaitable[T]], deadline: float) -> T:
+        self._users += 1
+        statuses: list[int] = []
+        token = _statuses.set(statuses)
+        asked = False
+        try:
+            async with asyncio.timeout_at(deadline):
+                await self._opened.wait()
+                if self._client is None:
+                    raise McpFailure("unsent", f"The MCP server could not be reached: {self._cause}")
+                asked = True
+                return await ask(self)
+        except McpFailure:
+            raise
+        except TimeoutError:
+            if not asked:
+                raise McpFailure("unsent", "The MCP server was not ready in time.") from None
+            raise McpFailure("unknown", "The MCP server did not answer in time.") from None
+        except Exception as error:
+            raise self._failure(error, statuses[-1] if statuses else 200) from None
+        finally:
+            _statuses.reset(token)
+            self._users -= 1
+            if not self._users:
+                self._rest()
+
+    async def list_tools(self) -> list[McpTool]:
+        assert self._client
+        tools: list[McpTool] = []
+        cursor = None
+        while True:
+            page = await self._client.list_tools(cursor=cursor)
+            tools += map(_described, page.tools)
+            if len(tools) > _MOST_TOOLS:
+                raise McpFailure("failed", f"The MCP server lists more than {_MOST_TOOLS} tools.")
+            if not (cursor := page.next_cursor):
+                return tools
+
+    async def call_tool(self, tool: str, arguments: dict[str, Any], meta: dict[str, Any] | None) -> Any:
+        assert self._client
+        result = await self._client.call_tool(tool, arguments, meta=cast(Any, meta))
+        text = "\n".join(map(_as_text, result.content))
+        if result.is_error:
+            raise McpFailure("failed", text or "The tool failed, and gave no cause.")
+        return jsontext.mended(text if result.structured_content is None else result.structured_content)
+
+    def _failure(self, error: Exception, status: int) -> McpFailure:
+        if isinstance(error, SessionNotFoundError):  # The server has restarted, and turned the request away.
+            self.retired = True
+            return Stale()
+        if isinstance(error.__cause__, UNSENT):
+            self.retired = True
+            return McpFailure("unsent", f"The MCP server could not be reached: {error.__cause__}")
+        if status >= 300:
+            # Some servers answer 400 to a session that they have forgotten.
+            self.retired |= status in (400, 401, 404)
+            kind: Any = "unknown" if status in (502, 504) else "failed"
+            return McpFailure(kind, f"The MCP server answered HTTP {status}: {error}")
+        lost = isinstance(error, ConnectionClosedError)
+        if isinstance(error, MCPError) and not lost:
+            return McpFailure("failed", f"The MCP server answered: {error}")
+        self.retired |= lost
+        return McpFailure("unknown", f"No readable answer came from the MCP server: {_cause(error)}")
+
+    def _rest(self) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        if self.retired:
+            self._finish()
+        else:
+            self._idle_timer = asyncio.get_running_loop().call_later(self._idle_seconds, self._retire_if_idle)
+
+    def _retire_if_idle(self) -> None:
+        if not self._users:
+            self.retire()
+
+    def _finish(self) -> None:
+        if not self._finished.is_set():
+            self._finished.set()
+            self._scope.deadline = anyio.current_time() + (_CLOSE_SECONDS if self._client else 0)
+
+    async def _own(self) -> None:
+        _statuses.set(statuses := [])
+        try:
+            with self._scope:
+                # Results are not checked against the tool's output schema: by then the tool has acted.
+                async with Client(self._transport(), cache=None, validate_tool_results=False) as client:
+                    if not self._finished.is_set():
+                        self._scope.deadline = float("inf")
+                    self._client = client
+                    self._opened.set()
+                    await self._finished.wait()
+            self._cause = "it did not finish the handshake"
+        except Exception as error:
+            self._cause = f"HTTP {statuses[-1]}" if statuses and statuses[-1] >= 300 else _cause(error)
+        finally:
+            self.retired = True
+            self._client = None
+            self._opened.set()
+
+    @asynccontextmanager
+    async def _transport(self) -> AsyncIterator[Any]:
+        if self.route.url:
+            hooks = {"response": [_note_status]}
+            http = self._egress.new_client(timeout=None, headers=self.route.headers, event_hooks=hooks)
+            async with streamable_http_client(
+                self.route.url, http_client=http, max_sse_event_size=16 * limits.MB, keep_open_on_network_error=True
+            ) as streams:
+                yield streams
+            return
+        program, *arguments = self.route.command
+        async with stdio_client(StdioServerParameters(command=program, args=arguments)) as (output, write):
+            # The SDK reports a dead server only by failing a call, whose outcome would then count as unknown.
+            relay, read = anyio.create_memory_object_stream[Any]()
+
+            async def watch() -> None:
+                with relay:
+                    async for message in output:
+                        await relay.send(message)
+                    self.retire()
+
+            with read:
+                async with anyio.create_task_group() as tasks:
+                    tasks.start_soon(watch)
+                    yield read, write
+                    tasks.cancel_scope.cancel()
+
+
+async def _note_status(response: httpx2.Response) -> None:
+    if response.request.method == "POST":
+        _statuses.get([]).append(response.status_code)
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error.__cause__, httpx2.TransportError):
+        error = error.__cause__
+    return str(error)[:2000] or type(error).__name__
+
+
+def _described(tool: types.Tool) -> McpTool:
+    hints = tool.annotations or types.ToolAnnotations()
+    return McpTool(
+        name=jsontext.storable(tool.name),
+        description=jsontext.storable(tool.description or ""),
+        input_schema=jsontext.mended(tool.input_schema),
+        read_only_hint=hints.read_only_hint,
+        destructive_hint=hints.destructive_hint,
+        idempotent_hint=hints.idempotent_hint,
+    )
+
+
+def _as_text(block: types.ContentBlock) -> str:
+    match block:
+        case types.TextContent(text=text) | types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
+            return text
+        case types.ResourceLink():
+            return f"[{block.name}]({block.uri})"
+        case _:
+            return f"[{block.type} content, not shown]"
