@@ -1,0 +1,5 @@
+from sayso.runtime.service import Runtime, Service
+
+
+def build(runtime: Runtime) -> Service:
+    return Service()

@@ -1,0 +1,127 @@
+"""CloudEvents on the public topics. Audit events hold ids, names, codes and keyed digests, and never contents."""
+
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from sayso.api.runs import Rejection, Run
+from sayso.jsontext import Json
+from sayso.wire import Wire
+
+D = TypeVar("D")
+
+
+class CloudEvent(Wire, Generic[D]):
+    specversion: str = "1.0"
+    id: str
+    source: str
+    type: str
+    subject: str | None = None
+    time: datetime
+    datacontenttype: str = "application/json"
+    data: D
+
+
+class RunUpdate(CloudEvent[Run | Rejection]):
+    """The value on `run-updates`."""
+
+
+class AuditEvent(CloudEvent[Json]):
+    """The value on `audit`. `AUDIT_TYPES` has the model of each type's data."""
+
+
+class AuditData(Wire):
+    actor: str
+    """The user who acted, or for whom the run acts; `sayso` for an expiry."""
+
+
+class RunData(AuditData):
+    run_id: str
+    agent: str | None = None
+    action: str | None = None
+    parent_run_id: str | None = None
+    plan_mode: bool = False
+    error_code: str | None = None
+    duration_ms: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    credits: int | float | None = None
+
+
+class SkillData(AuditData):
+    run_id: str | None = None
+    agent: str | None = None
+    skill_id: str | None = None
+    skill_name: str | None = None
+    version: int | None = None
+    activation_type: str | None = None
+
+
+class PlanData(AuditData):
+    plan_id: str
+    agent: str | None = None
+    revision: int = 1
+    digest: str | None = None
+    capabilities: list[str] | None = None
+    decision: str | None = None
+    waited_ms: int | None = None
+
+
+class ApprovalData(AuditData):
+    approval_id: str
+    run_id: str
+    kind: str
+    agent: str | None = None
+    action: str
+    risk_level: str
+    input_digest: str
+    decision: str | None = None
+    waited_ms: int | None = None
+
+
+class ActionData(AuditData):
+    run_id: str
+    step_id: str
+    agent: str | None = None
+    action: str
+    attempt: int
+    input_digest: str | None = None
+    skill_ids: list[str] | None = None
+    plan_id: str | None = None
+    plan_step_id: str | None = None
+    approval_id: str | None = None
+    duration_ms: int | None = None
+
+
+class RefusalData(AuditData):
+    run_id: str
+    step_id: str
+    agent: str | None = None
+    reason: str
+    tool: str | None = None
+    """Absent for a name that the model made up, which could hold anything."""
+
+
+class Change(Wire):
+    list: str
+    name: str
+    change: str
+
+
+class CatalogData(AuditData):
+    version: int
+    changes: list[Change]
+
+
+def _types(family: str, names: str, data: type[AuditData]) -> dict[str, type[AuditData]]:
+    return {f"sayso.{family}.{name}": data for name in names.split()}
+
+
+AUDIT_TYPES = (
+    _types("run", "started succeeded failed denied cancelled erased", RunData)
+    | _types("skill", "activated refused ended", SkillData)
+    | _types("plan", "proposed amended voted approved rejected denied expired withdrawn", PlanData)
+    | _types("approval", "requested voted approved denied expired withdrawn", ApprovalData)
+    | _types("action", "started succeeded failed unknown", ActionData)
+    | _types("step", "refused", RefusalData)
+    | _types("catalog", "changed", CatalogData)
+)

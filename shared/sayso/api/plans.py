@@ -1,0 +1,121 @@
+"""Plans: as proposed, as shown on the card, and decisions on them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sayso.api.approvals import ApproverGroup, Note, Vote
+from sayso.jsontext import Json
+from sayso.wire import Input, Wire
+
+MOST_STEPS = 100
+_WORKED_OUT = {"riskLevel", "credits", "requiresApproval", "inputSchema", "reach", "outcome"}
+
+StepId = Annotated[str, Field(min_length=1, max_length=100, coerce_numbers_to_str=True)]
+
+
+class ProposedStep(Input):
+    id: StepId | None = None
+    summary: Annotated[str, Field(min_length=1)]
+    capability: str | None = None
+    input: Json | None = None
+    open: list[str] = []
+    depends_on: list[StepId] = []
+    max_calls: Annotated[int, Field(ge=1, le=10_000)] = 1
+
+
+class AmendedStep(ProposedStep):
+    """A step as proposed or as read."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_what_the_server_works_out(cls, step: Any) -> Any:
+        return {key: step[key] for key in step if key not in _WORKED_OUT} if isinstance(step, dict) else step
+
+
+class PlanProposal(Input):
+    title: Annotated[str, Field(min_length=1, max_length=1000)]
+    rationale: str | None = None
+    skills: list[str] = []
+    steps: Annotated[list[ProposedStep], Field(min_length=1, max_length=MOST_STEPS)]
+
+
+class BoundStep(Wire):
+    """A step that has passed its checks: what an approval binds the run to."""
+
+    id: str
+    summary: str
+    capability: str | None = None
+    input: Json = {}
+    open: list[str] = []
+    depends_on: list[str] = []
+    max_calls: int = 1
+
+
+class PlanStep(BoundStep):
+    risk_level: str | None = None
+    credits: int | float = 0
+    requires_approval: bool = False
+    input_schema: Json | None = None
+    reach: list[str] | None = None
+    """For a sub-agent: the actions that it could call. The plan binds its task, not those calls."""
+    outcome: str = "pending"
+
+
+class PlanSkill(Wire):
+    skill_id: str
+    skill_name: str
+    version: int
+    on_approval: bool = False
+    """The skill is not active yet: approving the plan activates it."""
+
+
+class Drift(Wire):
+    """A call that was refused because the approved plan has no step for it."""
+
+    step_id: str
+    capability: str
+    input: Any = None
+    at: datetime
+
+
+class Plan(Wire):
+    id: str
+    run_id: str
+    user: str
+    agent: str
+    task: str | None = None
+    context: Json | None = None
+    revision: int
+    status: str
+    title: str
+    rationale: str | None = None
+    skills: list[PlanSkill] = []
+    estimated_credits: int | float = 0
+    steps: list[PlanStep] = []
+    drift: list[Drift] = []
+    approvers: list[ApproverGroup] = []
+    can_decide: bool = False
+    votes: list[Vote] = []
+    note: str | None = None
+    created_at: datetime
+    expires_at: datetime | None = None
+    resolved_at: datetime | None = None
+    resolved_by_user_id: str | None = None
+
+
+class PlanDecision(Input):
+    plan_id: str
+    decision: Literal["approve", "amend", "reject", "deny"]
+    revision: Annotated[int, Field(ge=1, le=10**6)] = 1
+    amended_steps: Annotated[list[AmendedStep], Field(min_length=1, max_length=MOST_STEPS)] | None = None
+    approve: bool = False
+    note: Note | None = None
+
+    @model_validator(mode="after")
+    def _only_an_amendment_has_steps(self) -> Self:
+        amends = self.decision == "amend"
+        if amends != (self.amended_steps is not None) or (self.approve and not amends):
+            raise ValueError("the decision `amend` needs `amendedSteps`, and no other takes them or `approve`")
+        return self

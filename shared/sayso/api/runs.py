@@ -1,0 +1,173 @@
+"""Runs and their steps."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from sayso.catalog.document import Description, JsonSchema
+from sayso.jsontext import Json
+from sayso.wire import Input, Name, Problem, Seconds, Wire
+
+ENDED = frozenset({"succeeded", "failed", "denied", "cancelled"})
+
+ConversationId = Annotated[str, Field(pattern=r"^[A-Za-z0-9._:-]{1,200}$")]
+RequestId = Annotated[str, Field(min_length=1, max_length=200)]
+RequestedSkills = Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=100)]
+
+
+class ClientTool(Input):
+    name: Name
+    description: Description = ""
+    input_schema: JsonSchema = {"type": "object"}
+    timeout_seconds: Seconds = 30
+
+
+class RunRequest(Input):
+    agent: Name
+    input: str
+    plan_mode: bool = False
+    requested_skills: RequestedSkills = []
+    conversation_id: ConversationId | None = None
+    context: Json | None = None
+    client_tools: Annotated[list[ClientTool], Field(max_length=100)] = []
+    request_id: RequestId | None = None
+
+
+class KafkaRunRequest(RunRequest):
+    """The value on `run-requests`."""
+
+    org: Name
+    workspace: Name
+    user: Name
+    request_id: RequestId
+
+
+class Invocation(Input):
+    action: Name
+    input: Json = {}
+    request_id: RequestId | None = None
+
+
+class Answer(Input):
+    id: str
+    answer: Any
+
+
+class Wait(Wire):
+    kind: str
+    """`plan`, `approval`, `question` or `clientTool`."""
+    id: str
+    run_id: str
+    question: str | None = None
+    name: str | None = None
+    input: Any = None
+
+
+class Usage(Wire):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    credits: int | float = 0
+    cost: float | None = None
+    """In US dollars, where the model's price is known."""
+
+
+class Run(Wire):
+    id: str
+    version: int
+    request_id: str | None = None
+    agent: str | None = None
+    """None for a call through the Actions API."""
+    action: str | None = None
+    user: str
+    input: Any = None
+    conversation_id: str | None = None
+    context: Json | None = None
+    parent_run_id: str | None = None
+    status: str
+    plan_mode: bool = False
+    output: Any = None
+    error: Problem | None = None
+    waiting_on: list[Wait] = []
+    cut: list[str] = []
+    """On a topic: the fields that were too large, and must be read over HTTP."""
+    usage: Usage = Usage()
+    created_at: datetime
+    finished_at: datetime | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ENDED
+
+
+class Rejection(Wire):
+    """The data of `sayso.run.rejected`."""
+
+    request_id: str
+    user: str | None = None
+    context: Any = None
+    error: Problem
+
+
+class Provenance(Wire):
+    agent_accepts_skills: str
+    skill_activation_mode: str
+    agent_skill_activation_mode: str
+    requested_by: str
+
+
+class SkillUse(Wire):
+    skill_id: str
+    skill_name: str
+    version: int
+    activation_type: str
+    provenance: Provenance
+    reason: str | None = None
+
+
+class Step(Wire):
+    id: str
+    run_id: str
+    seq: int
+    type: str
+    status: str
+    name: str | None = None
+    input: Any = None
+    output: Any = None
+    reason: str | None = None
+    skills: list[SkillUse] | None = None
+    plan_step_id: str | None = None
+    child_run_id: str | None = None
+    parent_step_id: str | None = None
+    """The model's turn, loop or plan that the step belongs to."""
+    wait_id: str | None = None
+    """The last plan, approval or question that the step waited on."""
+    started_at: datetime
+    finished_at: datetime | None = None
+
+
+class TextDelta(Wire):
+    """The `text` event of `/events`: a piece of what the model is writing."""
+
+    run_id: str
+    step_id: str
+    text: str
+
+
+class SearchDocument(Input):
+    title: Annotated[str, Field(max_length=1000)]
+    text: str
+    skills: Annotated[list[Name], Field(max_length=100)] = []
+
+
+class RealtimeRequest(Input):
+    agent: Name
+    requested_skills: RequestedSkills = []
+
+
+class RealtimeSession(Wire):
+    instructions: str
+    skills: list[SkillUse]
+    session: Json
+    """The session in the form that OpenAI's Realtime API takes."""
+    client_secret: Json | None = None

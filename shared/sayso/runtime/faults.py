@@ -1,0 +1,23 @@
+"""Named gaps that a crash can fall into. Reaching one does nothing unless a test has armed it."""
+
+from collections.abc import Callable
+from enum import StrEnum, auto
+
+
+class Fault(StrEnum):
+    BEFORE_COMMIT = auto()
+    COMMITTED_BUT_NOT_PUBLISHED = auto()
+    PUBLISHED_BUT_NOT_CLEARED = auto()
+    RECEIVED_BUT_NOT_HANDLED = auto()
+    HANDLED_BUT_NOT_ACKNOWLEDGED = auto()
+    MODEL_REPLIED_BUT_NOT_RECORDED = auto()
+    INTENT_COMMITTED_BUT_NOT_SENT = auto()
+    CALL_RETURNED_BUT_NOT_RECORDED = auto()
+
+
+armed: dict[Fault, Callable[[str], None]] = {}
+
+
+def reach(fault: Fault, service: str) -> None:
+    if armed and fault in armed:
+        armed[fault](service)

@@ -1,0 +1,1 @@
+"""HTTP for every service: keys, bodies, errors and paging."""

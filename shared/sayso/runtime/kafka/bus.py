@@ -1,0 +1,114 @@
+"""The bus on Kafka: one producer, the catalog's follower, and the services' subscribers."""
+
+import asyncio
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from aiokafka import AIOKafkaProducer
+from aiokafka.errors import KafkaError
+
+from sayso.errors import SetupError, Unavailable
+from sayso.messages import Topic
+from sayso.runtime.bus import CatalogReader
+from sayso.runtime.envelopes import Envelope
+from sayso.runtime.inbox import Inbox
+from sayso.runtime.kafka.catalog import CatalogFollower
+from sayso.runtime.kafka.connection import admin_client, client_options, create_topics, missing_topics, topic_name
+from sayso.runtime.tasks import Background
+from sayso.settings import Settings
+
+if TYPE_CHECKING:
+    from sayso.runtime.kafka.subscribers import Subscribers
+
+_PUBLISH_SECONDS = 8
+
+
+class KafkaBus:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._producer: AIOKafkaProducer | None = None
+        self._connecting = asyncio.Lock()
+        self._follower: CatalogFollower | None = None
+        self._subscribers: Subscribers | None = None
+        self._closing = Background()
+
+    async def connect(self, catalog: CatalogReader | None = None) -> None:
+        async with admin_client(self._settings) as admin:
+            missing = await missing_topics(admin, self._settings)
+        # The catalog service makes its own topic again if that is lost.
+        if missing := [topic for topic in missing if topic != Topic.CATALOG]:
+            name = topic_name(self._settings, missing[0])
+            raise SetupError(f"Kafka at SAYSO_KAFKA has no topic {name}. Run `sayso migrate`.")
+        if catalog:
+            self._follower = CatalogFollower(self._settings, catalog)
+            await self._follower.start()
+
+    async def subscribe(self, inboxes: Sequence[Inbox]) -> None:
+        if inboxes:
+            from sayso.runtime.kafka.subscribers import Subscribers  # `sayso init` and the catalog do without.
+
+            self._subscribers = Subscribers(self._settings, list(inboxes))
+            await self._subscribers.start()
+
+    async def publish(self, envelopes: Sequence[Envelope]) -> None:
+        producer: Any = self._producer
+        try:
+            async with asyncio.timeout(_PUBLISH_SECONDS):
+                producer = producer or await self._new_producer()
+                sent = [
+                    await producer.send(topic_name(self._settings, topic), value, key or None, headers=list(headers))
+                    for topic, key, value, headers in envelopes
+                ]
+                for acknowledged in sent:
+                    await acknowledged
+        except (KafkaError, TimeoutError) as error:
+            # An idempotent producer can stick after a failure, so the next attempt gets a new one.
+            if producer and producer is self._producer:
+                self._closing.spawn(_briefly(producer.stop()))
+                self._producer = None
+            raise Unavailable(f"Kafka is out of reach ({type(error).__name__}). Try again.") from error
+
+    async def _new_producer(self) -> AIOKafkaProducer:
+        async with self._connecting:
+            if self._producer is None:
+                producer = AIOKafkaProducer(
+                    **client_options(self._settings), enable_idempotence=True, acks="all", max_batch_size=256 * 1024
+                )
+                try:
+                    await producer.start()
+                except BaseException:
+                    self._closing.spawn(_briefly(producer.stop()))
+                    raise
+                self._producer = producer
+            return self._producer
+
+    async def reach_catalog_end(self) -> None:
+        if self._follower:
+            await self._follower.reach_end()
+
+    async def reread_catalog(self) -> None:
+        if self._follower:
+            self._follower.rewind()
+
+    async def ensure_topics(self) -> None:
+        try:
+            await create_topics(self._settings)
+        except SetupError as error:
+            raise Unavailable(str(error)) from error
+
+    async def unsubscribe(self) -> None:
+        if subscribers := self._subscribers:
+            self._subscribers = None
+            await _briefly(subscribers.stop())
+
+    async def close(self) -> None:
+        await self.unsubscribe()
+        await asyncio.gather(*(_briefly(client.stop()) for client in (self._follower, self._producer) if client))
+        await self._closing.finish()
+
+
+async def _briefly(stopping: Awaitable[None]) -> None:
+    """Clients wait for the cluster when they stop, and it may be gone."""
+    with suppress(KafkaError, TimeoutError):
+        await asyncio.wait_for(stopping, 5)

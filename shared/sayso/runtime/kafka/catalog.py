@@ -1,0 +1,80 @@
+"""Follows the catalog's topic from its start, and tells when it has reached the end."""
+
+import asyncio
+import logging
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka.errors import KafkaError
+
+from sayso.errors import Unavailable
+from sayso.messages import Topic
+from sayso.runtime.bus import CatalogReader
+from sayso.runtime.envelopes import Envelope
+from sayso.runtime.kafka.connection import client_options, topic_name
+from sayso.runtime.tasks import Background
+from sayso.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def envelope_of(topic: Topic, record: ConsumerRecord) -> Envelope:
+    headers = tuple((name, value or b"") for name, value in record.headers)
+    return Envelope(topic, record.key or b"", record.value or b"", headers)
+
+
+class CatalogFollower:
+    def __init__(self, settings: Settings, reader: CatalogReader) -> None:
+        self._reader = reader
+        self._partition = TopicPartition(topic_name(settings, Topic.CATALOG), 0)
+        options = client_options(settings) | {"request_timeout_ms": 5000, "enable_auto_commit": False}
+        self._consumer = AIOKafkaConsumer(**options, auto_offset_reset="earliest")
+        # A connection answers in order, so a look-up on the consumer's own would wait behind its long poll.
+        self._asker = AIOKafkaConsumer(**options)
+        self._position = 0
+        self._moved = asyncio.Event()
+        self._following = Background()
+
+    async def start(self) -> None:
+        await asyncio.gather(self._consumer.start(), self._asker.start())
+        self._consumer.assign([self._partition])
+        self._asker.assign([self._partition])
+        self._asker.pause(self._partition)
+        self._following.spawn(self._follow())
+
+    async def stop(self) -> None:
+        await self._following.finish()
+        await asyncio.gather(self._consumer.stop(), self._asker.stop())
+
+    async def _follow(self) -> None:
+        while True:
+            try:
+                batches = await self._consumer.getmany(timeout_ms=10_000, max_records=500)
+            except KafkaError as error:
+                log.warning("The catalog's topic cannot be read: %r", error)
+                await asyncio.sleep(1)
+                continue
+            for record in batches.get(self._partition, ()):
+                if record.offset < self._position:
+                    self._reader.topic_was_lost()
+                self._reader.read(envelope_of(Topic.CATALOG, record))
+                self._position = record.offset + 1
+            self._moved.set()
+            await asyncio.sleep(0)
+
+    async def reach_end(self) -> None:
+        try:
+            async with asyncio.timeout(5):
+                read = self._position
+                end = (await self._asker.end_offsets([self._partition]))[self._partition]
+                if end < read:
+                    self._reader.topic_was_lost()
+                    self.rewind()
+                while self._position < end:
+                    self._moved.clear()
+                    await self._moved.wait()
+        except (KafkaError, TimeoutError) as error:
+            raise Unavailable(f"The catalog's topic is out of reach ({type(error).__name__}). Try again.") from error
+
+    def rewind(self) -> None:
+        self._position = 0
+        self._consumer.seek(self._partition, 0)

@@ -1,0 +1,87 @@
+"""Each service's schema and its own Alembic history. Revisions are numbered: 0001, 0002, …"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+
+import asyncpg
+from sqlalchemy import Connection, text
+from sqlalchemy.exc import DBAPIError
+
+from sayso.errors import SetupError, Unavailable
+from sayso.runtime.database import Database, make_engine
+from sayso.settings import Settings
+
+STATEFUL_SERVICES = ("catalog", "agent", "approvals", "conversations", "audit")
+SERVICES = (*STATEFUL_SERVICES, "console")
+
+
+def latest_revision(service: str) -> str:
+    return max(file.name[:4] for file in (files("sayso_migrations") / service).iterdir() if file.name[:4].isdigit())
+
+
+@contextmanager
+def reaching_postgres() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, Unavailable, asyncpg.PostgresError, asyncpg.InterfaceError, DBAPIError) as error:
+        cause = getattr(error, "orig", None) or (error.__cause__ if isinstance(error, Unavailable) else error)
+        reason = (str(cause) or type(cause).__name__).splitlines()[0]
+        raise SetupError(f"Postgres at SAYSO_DATABASE_URL cannot be used: {reason}") from error
+
+
+async def revision_of(db: Database) -> str | None:
+    with reaching_postgres():
+        if not await db.one("SELECT 1 WHERE to_regclass('alembic_version') IS NOT NULL"):
+            return None
+        row = await db.one("SELECT version_num FROM alembic_version")
+    return row.version_num if row else None
+
+
+async def check_schema(db: Database) -> None:
+    """A newer schema is fine: that is how an upgrade rolls."""
+    found, needed = await revision_of(db), latest_revision(db.service)
+    if (found or "") < needed:
+        state = f"at revision {found}, and this release needs {needed}" if found else "missing"
+        raise SetupError(f"The schema {db.service} at SAYSO_DATABASE_URL is {state}. Run `sayso migrate`.")
+
+
+async def migrate(settings: Settings, services: Sequence[str] = STATEFUL_SERVICES) -> None:
+    """Creates or upgrades schemas and topics. Safe to repeat, and to run twice at once."""
+    for service in services:
+        db = Database(settings, service)
+        try:
+            if (await revision_of(db) or "") < latest_revision(service):
+                await _upgrade(settings, service)
+        finally:
+            await db.close()
+    if settings.kafka:
+        from sayso.runtime.kafka.connection import create_topics
+
+        await create_topics(settings)
+
+
+async def _upgrade(settings: Settings, service: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    def upgrade(connection: Connection) -> None:
+        connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
+        connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayso migrate'))"))
+        # A service's own role may own its schema without the right to create one.
+        if not connection.scalar(text("SELECT to_regnamespace(:name)"), {"name": service}):
+            connection.execute(text(f"CREATE SCHEMA {service}"))
+        root = str(files("sayso_migrations")).replace("%", "%%")
+        config = Config(attributes={"connection": connection, "service": service})
+        config.set_main_option("script_location", root)
+        config.set_main_option("version_locations", f"{root}/{service}")
+        config.set_main_option("path_separator", "newline")
+        command.upgrade(config, "head")
+
+    engine = make_engine(settings, service)
+    try:
+        with reaching_postgres():
+            async with engine.begin() as connection:
+                await connection.run_sync(upgrade)
+    finally:
+        await engine.dispose()

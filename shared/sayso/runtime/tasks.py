@@ -1,0 +1,133 @@
+"""Batching, background work, and waiting out an outage."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+from tenacity import RetryCallState, retry, retry_if_exception_type, wait_exponential_jitter
+
+from sayso.errors import Unavailable
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
+
+
+class Batcher(Generic[Item, Result]):
+    """Group commit: items that are ready at the same moment share one call of `work`, with no added wait when idle.
+
+    `work` gives a result or an exception for each item. If it raises, each item is tried alone, so that one bad write
+    fails alone; an outage fails them all. An item never joins a batch that began before it was submitted.
+    """
+
+    def __init__(self, work: Callable[[list[Item]], Awaitable[Sequence[Result | Exception]]], most: int = 500) -> None:
+        self._work = work
+        self._most = most
+        self._ready: deque[tuple[Item, asyncio.Future[Result]]] = deque()
+        self._worker: asyncio.Task[None] | None = None
+
+    def submit(self, item: Item) -> asyncio.Future[Result]:
+        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._ready.append((item, future))
+        if self._worker is None:
+            self._worker = asyncio.create_task(self._drain())
+        return future
+
+    async def _drain(self) -> None:
+        try:
+            while self._ready:
+                await self._run([self._ready.popleft() for _ in range(min(self._most, len(self._ready)))])
+        finally:
+            self._worker = None
+
+    async def _run(self, batch: list[tuple[Item, asyncio.Future[Result]]]) -> None:
+        results: Sequence[Result | Exception]
+        try:
+            results = await self._work([item for item, _ in batch])
+        except Exception as error:
+            if len(batch) > 1 and not isinstance(error, Unavailable):
+                for one in batch:
+                    await self._run([one])
+                return
+            results = [error] * len(batch)
+        for (_, future), result in zip(batch, results, strict=True):
+            if future.done():
+                continue
+            if isinstance(result, Exception):
+                future.set_exception(result)
+            else:
+                future.set_result(result)
+
+
+class Background:
+    """Tasks that nobody awaits: they are kept alive, and their errors are logged."""
+
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._forget)
+        return task
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("A background task failed.", exc_info=error)
+
+    async def finish(self, seconds: float = 0) -> None:
+        """Gives the tasks that long, and cancels the rest."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._tasks:
+                    await asyncio.wait(self._tasks)
+        for task in self._tasks:
+            task.cancel()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=5)
+
+
+async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
+    """Does the chore now and after each pause, for ever. An outage is logged once."""
+    out = False
+    while True:
+        try:
+            await chore()
+            out = False
+        except Unavailable as error:
+            if not out:
+                log.warning(error.message)
+            out = True
+        except Exception:
+            log.exception("A periodic job failed, and will run again.")
+        await asyncio.sleep(seconds)
+
+
+def _log_outage(state: RetryCallState) -> None:
+    if state.attempt_number == 5 and state.outcome:
+        log.warning("Waiting for an outage to end: %s", state.outcome.exception())
+
+
+@retry(
+    retry=retry_if_exception_type(Unavailable),
+    wait=wait_exponential_jitter(initial=0.05, max=2, jitter=0.05),
+    before_sleep=_log_outage,
+)
+async def _retried(attempt: Callable[[], Awaitable[Result]]) -> Result:
+    return await attempt()
+
+
+async def patiently(attempt: Callable[[], Awaitable[Result]]) -> Result:
+    """An outage is not a failure: backs off and tries again for as long as it lasts."""
+    try:
+        return await attempt()  # The retrying machinery costs more than most first attempts.
+    except Unavailable:
+        return await _retried(attempt)
