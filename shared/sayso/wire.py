@@ -12,9 +12,7 @@ T = TypeVar("T")
 class Wire(BaseModel):
     """What sayso writes. Readers pass over fields that a later release adds."""
 
-    model_config = ConfigDict(
-        alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, defer_build=True
-    )
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True)
 
 
 class Input(Wire):
