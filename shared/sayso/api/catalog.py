@@ -1,0 +1,335 @@
+"""The catalog's routes. The workspace document, the body of `PUT` and `GET /catalog`, is `sayso.catalog.document`.
+
+A route that is said to list a model answers `Page[model]`. Every `DELETE` answers `Changes`.
+"""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Field
+
+from sayso.api.events import Change
+from sayso.catalog import document
+from sayso.catalog.document import ActivationMode, Permission, ScopeAccess, Status
+from sayso.jsontext import Json
+from sayso.wire import Input, Name, Wire
+
+
+class Changes(Wire):
+    """`PUT /catalog[?dryRun=true]`, `DELETE /catalog/{list}/{name}`, `PUT /secrets/{name}`, and the like.
+
+    A `change` is `created`, `updated` or `deleted`. What stayed as it was is not listed.
+    """
+
+    changes: list[Change]
+
+
+class Me(Wire):
+    """`GET /me`."""
+
+    id: str
+    name: str
+    roles: list[str]
+    admin: bool
+    can_share_skills: bool = False
+    can_audit: bool = False
+
+
+class AgentSummary(Wire):
+    """`GET /agents` lists the active agents that the caller may run."""
+
+    id: str
+    name: str
+    description: str
+    type: str
+    accepts_skills: str
+    skill_activation_mode: str
+    supports_plan_mode: bool
+    require_plan_mode: bool
+
+
+class GrantChange(Input):
+    """`PUT /agents/{agent}/skill-grants/{skill}` → `Changes`. For admins; the agent's other grants stay."""
+
+    status: Literal["Active", "Pending", "Revoked"] = "Active"
+
+
+class KeyRequest(Input):
+    """`POST /keys` → `NewKey`. A key that is made with an expiring key expires no later than it."""
+
+    user: Name
+    name: Name | None = None
+    expires_at: AwareDatetime | None = None
+
+
+class Key(Wire):
+    """`GET /keys[?user=]` lists the caller's own, and everyone's for an admin. `DELETE /keys/{id}` revokes one."""
+
+    id: str
+    user: str
+    name: str | None = None
+    created_at: datetime
+    expires_at: datetime | None = None
+
+
+class NewKey(Key):
+    """The answer of `POST /keys`, `POST /sessions` and `POST /sessions/code`. `key` is never shown again."""
+
+    key: str
+
+
+class SignIn(Wire):
+    """`GET /sign-in`, with no key. 404 if the workspace has no `oidc` setting."""
+
+    issuer: str
+    client_id: str
+    authorization_endpoint: str | None = None
+    """From the issuer's discovery document; null if that is out of reach."""
+
+
+class SessionRequest(Input):
+    """`POST /sessions`, with no key → `NewKey`."""
+
+    id_token: Annotated[str, Field(max_length=32_000)]
+
+
+class SessionCode(Input):
+    """`POST /sessions/code`, with no key → `NewKey`. sayso exchanges the authorization code for the ID token."""
+
+    code: Annotated[str, Field(max_length=8000)]
+    code_verifier: Annotated[str, Field(max_length=200)]
+    redirect_uri: Annotated[str, Field(max_length=2000)]
+    nonce: Annotated[str, Field(min_length=1, max_length=500)]
+
+
+class SecretValue(Input):
+    """`PUT /secrets/{name}` → `Changes`. `DELETE /secrets/{name}` removes one that nothing uses."""
+
+    value: Annotated[str, Field(min_length=1, max_length=64_000, repr=False)]
+
+
+class SecretName(Wire):
+    """`GET /secrets` lists these, for admins."""
+
+    name: str
+
+
+class SkillSummary(Wire):
+    """`GET /skills[?agent=][&q=][&source=]` lists those that the caller may view; with `agent`, the picker."""
+
+    id: str
+    name: str
+    version: int
+    description: str
+    category: str | None
+    icon_class: str | None
+    color: str | None
+    owner: str | None
+    status: str
+    activation_mode: str
+    activation_scope: str
+    actions: list[str]
+    code_only_actions: list[str]
+    sub_agents: list[str]
+    search_scope_access: str | None
+    search_scopes: list[str]
+    permissions: list[Permission]
+    files: list[str]
+    source: str | None = None
+    """The `source` of the import that last brought it."""
+    can_edit: bool = False
+    """Whether the caller may."""
+    can_delete: bool = False
+
+
+class Skill(SkillSummary):
+    """`GET /skills/{skill}`, and the answer of its `PATCH` and of `POST /skills`, whose body is `document.Skill`.
+
+    `GET /skills/{skill}/export[?dialect=native|standard][&format=markdown|zip]` gives it as a file.
+    """
+
+    instructions: str
+
+
+class SkillChange(Input):
+    """`PATCH /skills/{skill}` → `Skill`. Only the fields that are given change."""
+
+    name: Name | None = None
+    description: document.Description | None = None
+    instructions: str | None = None
+    category: str | None = None
+    icon_class: str | None = None
+    color: str | None = None
+    owner: Name | None = None
+    status: Status | None = None
+    activation_mode: ActivationMode | None = None
+    activation_scope: Literal["Run", "Conversation"] | None = None
+    actions: list[Name] | None = None
+    code_only_actions: list[Name] | None = None
+    sub_agents: list[Name] | None = None
+    search_scope_access: ScopeAccess | None = None
+    search_scopes: list[Name] | None = None
+    permissions: list[Permission] | None = None
+
+
+class Permissions(Input):
+    """`PUT /skills/{skill}/permissions`, its body and its answer. The rows replace the skill's."""
+
+    items: list[Permission]
+
+
+class SkillVersionSummary(Wire):
+    """`GET /skills/{skill}/versions` lists these, the current one included."""
+
+    version: int
+    name: str
+    description: str
+    actions: list[str]
+    code_only_actions: list[str]
+    sub_agents: list[str]
+    files: list[str]
+    created_at: datetime
+    created_by: str
+
+
+class SkillVersion(SkillVersionSummary):
+    """`GET /skills/{skill}/versions/{version}`."""
+
+    instructions: str
+
+
+class Flags(Wire):
+    can_view: bool
+    can_run: bool
+    can_edit: bool
+    can_delete: bool
+
+
+class Access(Wire):
+    """`GET /skills/{skill}/access[?user=]`: one's own, or anyone's for admins, auditors and the skill's editors."""
+
+    user: str
+    runtime: Flags
+    explicit: Flags
+
+
+class SharedSkill(Wire):
+    """`GET /shared-skills[?user=]` lists what rows share with a user: oneself, or anyone for admins and auditors."""
+
+    skill_id: str
+    skill_name: str
+    owner: str | None
+    explicit: Flags
+    rows: list[Permission]
+    """Those that name the user or one of their roles."""
+
+
+class GateVerdict(Wire):
+    name: str
+    value: str
+    passes: bool
+
+
+class MemberVerdict(Wire):
+    kind: str
+    """`action` or `subAgent`."""
+    name: str
+    joins: bool
+    reason: str
+
+
+class Explanation(Wire):
+    """`GET /skills/{skill}/explain?agent=[&user=]`, for admins and the skill's editors."""
+
+    skill_id: str
+    skill_name: str
+    agent: str
+    user: str
+    available: bool
+    """Whether a run may request it."""
+    listed: bool
+    """Whether it may be in the model's prompt."""
+    self_activatable: bool
+    gates: list[GateVerdict]
+    self_activation_gates: list[GateVerdict]
+    filters: list[GateVerdict]
+    """The skill filters' answer, named by purpose: `requested`, `catalog` and `auto-activation`."""
+    members: list[MemberVerdict]
+
+
+class Imported(Wire):
+    """`POST /skills/import[?skillId=][&update=true][&source=NAME][&dryRun=true]`.
+
+    The body is `text/markdown` or `application/zip`. With `update`, a skill of the same name is updated.
+    """
+
+    skill_id: str | None
+    """Null only in a dry run that would create the skill."""
+    skill_name: str
+    change: str
+    """`created`, `updated` or `unchanged`."""
+    warnings: list[str]
+
+
+class ActionSummary(Wire):
+    """`GET /actions` lists the active, enabled actions that the caller may invoke."""
+
+    id: str
+    name: str
+    description: str
+    input_schema: Json
+    risk_level: str
+    read_only: bool
+    credits: int | float
+
+
+class ActionPolicy(Wire):
+    """`GET /tool-policy` lists every action, for admins."""
+
+    id: str
+    name: str
+    description: str
+    status: str
+    risk_level: str
+    enabled: bool
+    asks: str
+    """`always`, `sometimes` or `never`."""
+    rules: list[document.PolicyRule]
+
+
+class Grantees(Wire):
+    """`GET /grantees`, for those who may share skills."""
+
+    users: list[str]
+    roles: list[str]
+
+
+class McpImport(Input):
+    """`POST /mcp-servers/{name}/import` → `McpImported`. For admins."""
+
+    prefix: Annotated[str, Field(max_length=100)] = ""
+    """Goes before the name of each new action."""
+    trust_hints: bool = False
+    """Lets the server's hints lower the risk, and mark actions `readOnly` and `idempotent`."""
+    dry_run: bool = False
+
+
+class ChangedAction(Wire):
+    name: str
+    fields: list[str]
+
+
+class SkippedTool(Wire):
+    name: str
+    cause: str
+
+
+class McpImported(Wire):
+    """By the actions' names; `skipped` by the tools'."""
+
+    added: list[str] = []
+    changed: list[ChangedAction] = []
+    unchanged: list[str] = []
+    gone: list[str] = []
+    """No longer on the server, and so `Deprecated`."""
+    skipped: list[SkippedTool] = []
