@@ -228,9 +228,11 @@ class _Body(httpx2.AsyncByteStream):
     connection: httpcore2.AsyncHTTPConnection | None
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
+        assert isinstance(self.response.stream, AsyncIterable)
         size = 0
         with _as_httpx_errors():
-            async for chunk in self.response.aiter_stream():
+            # Not `aiter_stream`, which starts only once: OpenAI's SDK comes back to drain the end of a stream.
+            async for chunk in self.response.stream:
                 if (size := size + len(chunk)) > _MOST_BYTES:
                     raise httpx2.ReadError(f"the answer is larger than {_MOST_BYTES // limits.MB} MB")
                 yield chunk

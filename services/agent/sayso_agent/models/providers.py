@@ -16,7 +16,7 @@ _HARMLESS_HEADERS = frozenset(
 
 
 def connect(egress: Egress, model: ModelRecord, key: str) -> Model:
-    """Slow the first time for each provider: it imports the SDK, and the parts that the SDK would import on first use."""
+    """Slow once for each provider: it imports the SDK, and the parts that the SDK would import on first use."""
     credentials: dict[str, str] = {}
 
     async def sign(request: httpx2.Request) -> None:

@@ -91,7 +91,10 @@ async def send(
 
 
 def _outcome(response: httpx2.Response, raw: bytearray, secrets: list[str]) -> Outcome:
-    text = raw[:_MOST_READ].decode(response.encoding or "utf-8", "replace")
+    try:
+        text = raw[:_MOST_READ].decode(response.charset_encoding or "utf-8", "replace")
+    except (LookupError, ValueError):
+        text = raw[:_MOST_READ].decode(errors="replace")
     whole = len(raw) <= _MOST_READ
     value = without(secrets, jsontext.mended(_parsed(text) if whole else text))
     if not response.is_success:
