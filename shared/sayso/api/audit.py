@@ -1,0 +1,74 @@
+"""The audit's routes. All but the schemas are for admins and auditors."""
+
+from datetime import datetime
+
+from sayso.api.events import AuditEvent
+from sayso.jsontext import Json
+from sayso.wire import Wire
+
+
+class AuditItem(Wire):
+    """`GET /audit[?runId=&type=&actor=&since=&until=&raw=true]` gives a page of these, by sequence.
+
+    `runId` is a root run's id and `type` the full type. `since` is inclusive and `until` is not.
+    """
+
+    sequence: int
+    hash: str
+    event: AuditEvent
+    value: str | None = None
+    """With `raw=true`: the exact text that was hashed, as UTF-8."""
+
+
+class Head(Wire):
+    """A place in a chain. Its hash vouches for every event up to it."""
+
+    sequence: int = 0
+    hash: str = ""
+
+
+class Verification(Wire):
+    """`GET /audit/verify[?sequence=&hash=]`, where the two parameters are a head that was saved elsewhere."""
+
+    ok: bool
+    count: int
+    """The events that were checked and found in order."""
+    head: Head
+    """The last of them."""
+    broken_at: int | None = None
+    reason: str | None = None
+
+
+class Figures(Wire):
+    runs: dict[str, int]
+    """Root runs that ended, under `succeeded`, `failed`, `denied` and `cancelled`."""
+    denials: int
+    """Plans and calls that a person denied or rejected."""
+    refusals: int
+    """Calls and skills that a gate refused."""
+    median_wait_ms: int | None = None
+    """From asking to a person's final decision, to two significant digits."""
+
+
+class Period(Figures):
+    start: datetime
+
+
+class Summary(Wire):
+    """`GET /audit/summary[?since=&until=&by=hour|day]`. By default the last seven days, by day.
+
+    `since` and `until` are widened to whole periods of UTC. There are 1,000 at most, and the empty ones are listed.
+    """
+
+    since: datetime
+    until: datetime
+    by: str
+    total: Figures
+    periods: list[Period]
+
+
+class AuditSchemas(Wire):
+    """`GET /audit/schemas`, for any caller."""
+
+    schemas: dict[str, Json]
+    """The JSON Schema of the whole event, by its full type."""
