@@ -147,7 +147,7 @@ async def _resolve(host: str) -> list[Address]:
     return [ip_address(entry[4][0]) for entry in found]
 
 
-_Origin = tuple[bytes, bytes, int]
+_Origin = tuple[bytes, bytes, int | None]
 
 
 class _Transport(httpx2.AsyncBaseTransport):
@@ -170,27 +170,32 @@ class _Transport(httpx2.AsyncBaseTransport):
         if url.scheme not in ("http", "https"):
             raise httpx2.UnsupportedProtocol("an address starts with http:// or https://")
         target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-        origin = target.origin
-        key = (origin.scheme, origin.host, origin.port)
-        connection = await self._take(key) or httpcore2.AsyncHTTPConnection(
-            origin,
-            ssl_context=self._tls if url.scheme == "https" else None,
-            keepalive_expiry=_IDLE_SECONDS,
-            network_backend=self._guard,
-        )
+        origin = (url.raw_scheme, url.raw_host, url.port)
         assert isinstance(request.stream, AsyncIterable)
         outgoing = httpcore2.Request(
             request.method, target, headers=request.headers.raw, content=request.stream, extensions=request.extensions
         )
-        with _as_httpx_errors():
-            response = await connection.handle_async_request(outgoing)
-        body = _Body(response, self, key, connection)
-        return httpx2.Response(response.status, headers=response.headers, stream=body, extensions=response.extensions)
+        while True:
+            connection = await self._take(origin) or httpcore2.AsyncHTTPConnection(
+                target.origin,
+                ssl_context=self._tls if url.scheme == "https" else None,
+                keepalive_expiry=_IDLE_SECONDS,
+                network_backend=self._guard,
+            )
+            try:
+                with _as_httpx_errors():
+                    answer = await connection.handle_async_request(outgoing)
+            except httpcore2.ConnectionNotAvailable:
+                # The server hung up while the connection was idle. This is found out before anything is written.
+                await connection.aclose()
+                continue
+            body = _Body(answer, self, origin, connection)
+            return httpx2.Response(answer.status, headers=answer.headers, stream=body, extensions=answer.extensions)
 
     async def _take(self, origin: _Origin) -> httpcore2.AsyncHTTPConnection | None:
         while stack := self._idle.get(origin):
             connection = stack.pop()
-            if not connection.has_expired():  # Also true once the server has hung up.
+            if not connection.has_expired():
                 return connection
             await connection.aclose()
         return None

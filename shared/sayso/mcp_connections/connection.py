@@ -117,8 +117,8 @@ class Connection:
         if status >= 300:
             # Some servers answer 400 to a session that they have forgotten.
             self.retired |= status in (400, 401, 404)
-            kind: Any = "unknown" if status in (502, 504) else "failed"
-            return McpFailure(kind, f"The MCP server answered HTTP {status}: {error}")
+            message = f"The MCP server answered HTTP {status}: {error}"
+            return McpFailure("unknown" if status in (502, 504) else "failed", message)
         lost = isinstance(error, ConnectionClosedError)
         if isinstance(error, MCPError) and not lost:
             return McpFailure("failed", f"The MCP server answered: {error}")
@@ -143,7 +143,8 @@ class Connection:
             self._scope.deadline = anyio.current_time() + (_CLOSE_SECONDS if self._client else 0)
 
     async def _own(self) -> None:
-        _statuses.set(statuses := [])
+        statuses: list[int] = []
+        _statuses.set(statuses)
         try:
             with self._scope:
                 # Results are not checked against the tool's output schema: by then the tool has acted.
@@ -199,7 +200,7 @@ def _cause(error: BaseException) -> str:
         error = error.exceptions[0]
     if isinstance(error.__cause__, httpx2.TransportError):
         error = error.__cause__
-    return str(error)[:2000] or type(error).__name__
+    return str(error) or type(error).__name__
 
 
 def _described(tool: types.Tool) -> McpTool:

@@ -45,6 +45,8 @@ def history(prompt: Prompt, provider: str) -> list[theirs.ModelMessage]:
                 result = theirs.ToolReturnPart(call.tool_name, message.text, call.tool_call_id)
                 result.outcome = "failed" if message.failed else "success"
                 told.append(result)
+            case Reply() if not message.text.strip() and not message.calls:
+                pass  # Providers refuse a turn with no content.
             case Reply():
                 if told:
                     messages.append(theirs.ModelRequest(parts=told))

@@ -5,6 +5,7 @@ import contextvars
 import inspect
 import logging
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,9 +22,7 @@ log = logging.getLogger(__name__)
 
 async def send(action: PythonAction, input: dict[str, Any], context: ActionContext, threads: Executor) -> Outcome:
     # Copies, because the run keeps the originals and gates its later calls on them.
-    own_context = ActionContext(
-        **vars(context) | {"context": _copy(context.context), "active_skill_ids": list(context.active_skill_ids)}
-    )
+    own_context = replace(context, context=_copy(context.context), active_skill_ids=list(context.active_skill_ids))
     try:
         arguments = action.bind(own_context, _copy(input))
     except ValidationError as error:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import httpx2
 from a2a.client import A2ACardResolver, Client, ClientConfig, ClientFactory
+from a2a.helpers import get_data_parts
 from a2a.types import GetTaskRequest, Message, Part, Role, SendMessageRequest, Task, TaskState
 from a2a.utils.errors import A2AError
-from google.protobuf.json_format import MessageToDict
 
 from sayso import jsontext
 from sayso.catalog.document import Remote
@@ -97,7 +97,7 @@ def _origin(url: str) -> tuple[str, str, int | None]:
 def _text(parts: Iterable[Part]) -> str:
     def text(part: Part) -> str:
         if part.HasField("data"):
-            return jsontext.dumps(MessageToDict(part.data))
+            return jsontext.dumps(get_data_parts([part])[0])
         return "[a file, not shown]" if part.HasField("raw") else part.text or part.url
 
     return "\n".join(map(text, parts))

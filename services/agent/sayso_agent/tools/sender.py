@@ -63,7 +63,10 @@ class Tools:
             headers = self._keyring.reveal_all(workspace, agent.remote.headers)
         except Invalid as error:
             return mishap("unsent", error.message)
-        remote = await asyncio.to_thread(importlib.import_module, "sayso_agent.tools.remote")
+        try:
+            remote = await asyncio.to_thread(importlib.import_module, "sayso_agent.tools.remote")
+        except Exception as error:
+            return mishap("unsent", f"The A2A SDK could not be loaded: {error}")
         seconds = agent.limits.max_seconds or HAND_OVER_SECONDS
         return await _attempt(remote.hand_over(self._egress, agent.remote, headers, task, context), seconds)
 

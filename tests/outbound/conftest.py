@@ -1,0 +1,51 @@
+import os
+
+import pytest
+
+from sayso.egress import Egress
+from sayso.plugins import Plugins
+from sayso_agent.models.gateway import Models
+from sayso_agent.tools.sender import Tools
+from tests.outbound.world import KEYRING
+
+collect_ignore = [] if os.environ.get("SAYSO_TEST_MODEL_URL") else ["test_real_model.py"]
+
+
+@pytest.fixture
+async def egress():
+    egress = Egress(["127.0.0.1"])
+    yield egress
+    await egress.close()
+
+
+@pytest.fixture
+def pauses():
+    """The back-offs that `models` would have waited."""
+    return []
+
+
+@pytest.fixture
+async def models(egress, pauses):
+    async def note(seconds):
+        pauses.append(seconds)
+
+    models = Models(egress, KEYRING, sleep=note)
+    yield models
+    await models.close()
+
+
+@pytest.fixture
+def plugins():
+    return Plugins()
+
+
+@pytest.fixture
+def commands():
+    return {}
+
+
+@pytest.fixture
+async def tools(egress, plugins, commands):
+    tools = Tools(egress, KEYRING, plugins, commands)
+    yield tools
+    await tools.close()

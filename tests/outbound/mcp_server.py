@@ -1,0 +1,37 @@
+"""A small MCP server built with the SDK. Run as a program, it speaks stdio."""
+
+import asyncio
+import os
+
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+
+def build(on_call):
+    async def list_tools(_context, params):
+        page = int(params.cursor or 0) if params else 0
+        tool = types.Tool(name=f"tool{page}", input_schema={"type": "object"})
+        return types.ListToolsResult(tools=[tool], next_cursor=str(page + 1) if page < 2 else None)
+
+    async def call_tool(context, params):
+        text = await on_call(context, params)
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=params.name == "refuse")
+
+    return Server("test", on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+async def _on_call(_context, params):
+    if params.name == "die":
+        os._exit(1)
+    return os.environ.get("SAYSO_SECRET", "unset") if params.name == "secret" else str(os.getpid())
+
+
+async def _main():
+    server = build(_on_call)
+    async with stdio_server() as streams:
+        await server.run(*streams, server.create_initialization_options())
+
+
+if __name__ == "__main__":
+    asyncio.run(_main())
