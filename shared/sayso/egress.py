@@ -1,6 +1,7 @@
 """The one way out to addresses that a workspace chose: actions, models, MCP servers, remote agents and webhooks."""
 
 import asyncio
+import logging
 import socket
 import ssl
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping, Sequence
@@ -78,6 +79,9 @@ def _is_public(address: Address) -> bool:
 class Egress:
     def __init__(self, allowed_hosts: Sequence[str]) -> None:
         self._transport = _Transport(_Guard(Allowed.parse(allowed_hosts)))
+        # Below warnings these log whole addresses and bodies, which hold inputs and may be secrets themselves.
+        for library in ("httpx2", "httpcore2", "openai", "anthropic", "google_genai", "mcp", "a2a"):
+            logging.getLogger(library).setLevel(logging.WARNING)
 
     @cached_property
     def client(self) -> httpx2.AsyncClient:

@@ -62,6 +62,12 @@ async def test_get_sends_the_input_as_the_query(send, loopback):
     assert tool.requests[0].body == b""
 
 
+async def test_no_input_reaches_the_log(send, loopback, caplog):
+    caplog.set_level("DEBUG")
+    assert (await send(loopback.endpoint().url, {"pin": "hush-hush"}, method="GET")).kind == "succeeded"
+    assert "hush-hush" not in caplog.text
+
+
 @pytest.mark.parametrize(
     ("value", "segment"),
     [("a/b", "a%2Fb"), ("..", "%2E%2E"), (".", "%2E"), ("?x#y", "%3Fx%23y"), ("%2e", "%252e"), (7, "7"), (0, "0")],

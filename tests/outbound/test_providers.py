@@ -14,7 +14,7 @@ from tests.outbound.world import workspace
 from tests.support.loopback import HANG_UP, Latch
 
 NAMES = {
-    "openai": "gpt-6.1-sol",
+    "openai": "gpt-4.1",
     "openai-responses": "gpt-6.1-sol",
     "anthropic": "claude-sonnet-5-5",
     "google": "gemini-3.5-flash-lite",
@@ -223,6 +223,11 @@ async def test_an_empty_turn_in_the_history_is_left_out(server, provider):
     assert set(found(conversation(served.requests[0]), "role")) <= {"system", "developer", "user"}
 
 
+async def test_a_model_that_needs_the_responses_api_says_so(server):
+    with pytest.raises(ModelError, match="Use the provider `openai-responses`"):
+        await server("openai", model=NAMES["openai-responses"]).ask()
+
+
 async def test_a_secret_that_is_not_set_is_named(server):
     with pytest.raises(ModelError, match="'other' is not set"):
         await server("openai", api_key={"secret": "other"}).ask()
@@ -235,6 +240,6 @@ async def test_a_realtime_client_secret_is_minted_with_the_models_key(server, mo
     assert await mint() == minted
     request = served.requests[-1]
     assert (request.path, request.headers["Authorization"]) == ("/realtime/client_secrets", f"Bearer {KEY}")
-    assert request.json == {"session": {"type": "realtime", "model": "gpt-6.1-sol", "instructions": "Hi."}}
+    assert request.json == {"session": {"type": "realtime", "model": "gpt-4.1", "instructions": "Hi."}}
     with pytest.raises(ModelError, match=r"HTTP 401.*\[secret\]"):
         await mint()

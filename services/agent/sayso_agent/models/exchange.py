@@ -82,7 +82,7 @@ def _failure(error: Exception) -> AttemptFailed:
     if not isinstance(error, exceptions.ModelAPIError):
         return AttemptFailed(f"{type(error).__name__}: {error}", may_pass=False)
     final = isinstance(error, exceptions.ModelRequestRejectedError | exceptions.ModelQuotaExceededError)
-    text = error.message
+    text = error.message.replace("`OpenAIResponsesModel`", "the provider `openai-responses`")
     if isinstance(error, exceptions.ModelHTTPError) and error.status_code != 200:
         final = final or not may_pass(error.status_code)
         text = f"HTTP {error.status_code}: {error.body}"
