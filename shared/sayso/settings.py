@@ -59,6 +59,8 @@ class Settings(BaseSettings):
     """A folder of Jinja templates that replace the prompt's and the cards'."""
     mcp_commands: dict[str, list[str]] = {}
     """JSON, `{name: [command, argument…]}`: the stdio MCP servers that workspaces may name."""
+    model_keys: dict[str, str] = Field(default={}, repr=False)
+    """JSON, `{provider: key}`: keys for models with no `apiKey` and no `baseUrl`, so only the provider gets them."""
 
     lease_seconds: float = Field(default=15, ge=1)
     """How soon a dead process's work is taken over."""
@@ -104,5 +106,7 @@ def load_settings(**overrides: Any) -> Settings:
         first = error.errors()[0]
         cause = first["msg"].removeprefix("Value error, ")
         raise SetupError(f"SAYSO_{str(first['loc'][0]).upper()} is not valid: {cause}.") from None
-    except SettingsError:
+    except SettingsError as error:
+        if "model_keys" in str(error):
+            raise SetupError('SAYSO_MODEL_KEYS is not valid JSON, such as {"openai": "KEY"}.') from None
         raise SetupError('SAYSO_MCP_COMMANDS is not valid JSON, such as {"git": ["mcp-server-git"]}.') from None
