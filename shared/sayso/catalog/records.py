@@ -28,6 +28,8 @@ class ActionRecord(document.Action):
     """For a Python or built-in action the catalog has filled in `input_schema`."""
 
     id: str
+    imported: dict[str, str] = {}
+    """A digest of each value that an import from MCP last set. A field that differs has been set by an admin."""
 
     @cached_property
     def input_rules(self) -> Schema:
@@ -46,6 +48,9 @@ class SkillRecord(document.SkillOutline):
     """Each bundled file's digest, by its path."""
     vouched: list[str] = []
     """The actions and sub-agents that an admin bundled. The others join a run only on its user's own rights."""
+    extra_digest: str | None = None
+    """Of the unknown keys of its SKILL.md, which stay in the catalog service."""
+    source: str | None = None
 
 
 class AgentRecord(document.Agent):

@@ -27,6 +27,8 @@ class CatalogView:
         self._folds: dict[str, _Fold] = {}
         self.suspects: set[str] = set()
         """Workspaces for which the topic holds something old or forged, which compaction would leave standing."""
+        self.lost: set[str] = set()
+        """The suspects whose records went with the topic."""
 
     def get(self, name: str) -> Workspace | None:
         fold = self._folds.get(name)
@@ -44,6 +46,7 @@ class CatalogView:
 
     def suspect_all(self) -> None:
         self.suspects.update(self._folds)
+        self.lost.update(self._folds)
 
     def apply(self, record: Entry | Manifest) -> None:
         fold = self._folds.setdefault(record.workspace, _Fold())
@@ -63,6 +66,7 @@ class CatalogView:
         changes: dict[Place, Entry | None] = dict(fold.staged)
         if manifest.floor > fold.floor:
             self.suspects.discard(manifest.workspace)
+            self.lost.discard(manifest.workspace)
             for place in [*fold.versions, *fold.staged]:
                 if place not in fold.staged or fold.staged[place].version < manifest.floor:
                     changes[place] = None
