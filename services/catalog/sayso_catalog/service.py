@@ -1,5 +1,34 @@
-from sayso.runtime.service import Runtime, Service
+"""The catalog service: what exists in each workspace, and who may use it."""
+
+from sayso.egress import Egress
+from sayso.mcp_connections import McpConnections
+from sayso.runtime.service import Chore, Runtime, Service
+from sayso_catalog.document import routes as document_routes
+from sayso_catalog.people import routes as people_routes
+from sayso_catalog.skills import access_routes, file_routes
+from sayso_catalog.skills import routes as skill_routes
+from sayso_catalog.tools import routes as tool_routes
+from sayso_catalog.writing.mending import Mender
 
 
 def build(runtime: Runtime) -> Service:
-    return Service()
+    egress = Egress(runtime.settings.allowed_hosts)
+    mcp = McpConnections(egress, runtime.keyring, runtime.settings.mcp_commands, idle_seconds=5)
+    mender = Mender(runtime)
+    chores = [Chore(2, mender.mend)]
+    if runtime.settings.kafka:
+        chores += [Chore(2, mender.send_owed_content), Chore(5, mender.follow_rotation)]
+
+    async def stop() -> None:
+        await mcp.close()
+        await egress.close()
+
+    routers = [
+        document_routes.router(runtime),
+        people_routes.router(runtime),
+        skill_routes.router(runtime),
+        access_routes.router(runtime),
+        file_routes.router(runtime),
+        tool_routes.router(runtime, mcp),
+    ]
+    return Service(routers=routers, chores=chores, start=mender.start, stop=stop)

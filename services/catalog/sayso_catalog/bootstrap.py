@@ -1,0 +1,88 @@
+"""What an operator does straight on the database, whether or not services run. It loads no web framework."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from pydantic import ValidationError
+
+from sayso import plugins
+from sayso.catalog.document import Document, WorkspaceSettings
+from sayso.catalog.records import UserRecord
+from sayso.catalog.workspace import Workspace
+from sayso.errors import Conflict, Invalid, NotFound, Unavailable
+from sayso.ids import new_id, utcnow
+from sayso.keyring import Keyring
+from sayso.runtime.database import Database, Transaction
+from sayso.runtime.envelopes import Signer
+from sayso.runtime.outbox import OrderedRelay
+from sayso.runtime.schema import check_schema
+from sayso.settings import Settings
+from sayso.wire import describe
+from sayso_catalog.document import merge
+from sayso_catalog.people import keys
+from sayso_catalog.writing import store
+from sayso_catalog.writing.draft import Draft
+
+_SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
+_OPERATOR = "sayso"
+
+
+async def create_workspace(
+    settings: Settings, org: str, workspace: str, *, admin: str = "admin", seed: Document | None = None
+) -> str:
+    """Gives the admin's key. `seed` is applied in the same write."""
+    name = f"{org}/{workspace}"
+    if not (_SLUG.fullmatch(org) and _SLUG.fullmatch(workspace)):
+        raise Invalid(f"{name!r} is not ORG/WORKSPACE. Each has up to 63 lowercase letters, digits, - and _.")
+    try:
+        user = UserRecord(id=new_id(), name=admin, admin=True)
+    except ValidationError as error:
+        raise Invalid(f"The admin's {describe(error.errors())}.") from None
+    draft = Draft(Workspace(name, 0, {}), user)
+    draft.put("settings", "settings", WorkspaceSettings())
+    draft.put("users", user.name, user)
+    if seed:
+        merge.apply(draft, seed, merge.Registered(plugins.load(settings.plugins).actions, settings.mcp_commands))
+    made = keys.issue(draft, user, utcnow(), name="first")
+    async with _published(settings) as tx:
+        if (head := await store.create(tx, name, Keyring(settings.secret))) is None:
+            raise Conflict(f"The workspace {name} exists already.")
+        await store.commit(tx, head, draft, actor=_OPERATOR)
+    return made.key
+
+
+async def issue_key(settings: Settings, workspace: str, user: str) -> str:
+    """A new key for a user of ORG/WORKSPACE, for when the admins have lost theirs."""
+    async with _published(settings) as tx:
+        head = await store.lock(tx, workspace)
+        base = await store.load(tx, head)
+        if (holder := base.users.get(user)) is None or holder.status != "Active":
+            admins = sorted(each.name for each in base.users.values() if each.admin and each.status == "Active")
+            raise NotFound(f"{workspace} has no active user named {user!r}. Its admins are {', '.join(admins)}.")
+        draft = Draft(base, holder)
+        made = keys.issue(draft, holder, utcnow(), name="recovery")
+        await store.commit(tx, head, draft, actor=_OPERATOR)
+    return made.key
+
+
+@asynccontextmanager
+async def _published(settings: Settings) -> AsyncIterator[Transaction]:
+    """With local delivery the write waits in the outbox, which the serving process drains for an unknown key."""
+    signer = Signer(Keyring(settings.secret), settings.topic_prefix)
+    async with AsyncExitStack() as stack:
+        db, bus = Database(settings, "catalog"), None
+        stack.push_async_callback(db.close)
+        await check_schema(db)
+        if settings.kafka:
+            from sayso.runtime.kafka.bus import KafkaBus
+
+            bus = KafkaBus(settings)
+            stack.push_async_callback(bus.close)
+            await bus.connect()
+        async with db.transaction() as tx:
+            yield tx
+        if bus:
+            # The key is stored, and must reach the operator. The catalog service will publish it.
+            with suppress(Unavailable):
+                await OrderedRelay(db, bus, signer).flush()

@@ -1,0 +1,1 @@
+"""The workspace document, and secrets."""

@@ -1,0 +1,143 @@
+"""Applying a workspace document, removing one item, and writing the workspace out as a document."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+
+from sayso.catalog import document
+from sayso.catalog.document import SCOPED_SEARCH_SCHEMA, Document, Item, WorkspaceSettings
+from sayso.catalog.records import RECORD_TYPES
+from sayso.catalog.workspace import Workspace
+from sayso.errors import Conflict, Invalid, NotFound
+from sayso.ids import new_id
+from sayso.jsontext import Json
+from sayso.plugins import PythonAction
+from sayso_catalog.skills import edits
+from sayso_catalog.writing.draft import Draft
+from sayso_catalog.writing.references import NOUNS, dangling, must_be_unused, some_of
+
+LISTS = {to_camel(name): name for name in Document.model_fields if name != "settings"}
+"""The document's attribute for each list."""
+_TOOLS = ("actions", "agents")
+_NOT_IN_A_DOCUMENT = {"id", "imported", "version", "instructions_digest", "files", "vouched", "extra_digest", "source"}
+
+
+@dataclass(frozen=True)
+class Registered:
+    """What the operator lets workspaces name."""
+
+    functions: Mapping[str, PythonAction]
+    commands: Collection[str]
+
+
+def apply(draft: Draft, given: Document, registered: Registered) -> None:
+    """Each item replaces its namesake and keeps its id. What is not named stays."""
+    placed: list[tuple[str, str, Item]] = [
+        (f"{kind}[{n}]", kind, item) for kind, name in LISTS.items() for n, item in enumerate(getattr(given, name))
+    ]
+    _refuse([*_repeats(placed), *(f"{at}.{why}" for at, _, item in placed for why in _unregistered(item, registered))])
+
+    changed = {name: getattr(given.settings, name) for name in given.settings.model_fields_set}
+    draft.put("settings", "settings", WorkspaceSettings(**dict(draft.base.settings) | changed))
+    for at, kind, item in placed:
+        try:
+            _put(draft, kind, item, registered)
+        except Invalid as error:
+            raise Invalid(f"{at}.{error.message}") from None
+
+    subjects = Counter(user.subject for user in draft.records("users") if user.subject) if given.users else Counter()
+    problems = [f"settings.{why}" for why in dangling(draft, given.settings)]
+    for at, _, item in placed:
+        problems += (f"{at}.{why}" for why in (*dangling(draft, item), *_clashes(draft, item, subjects)))
+    _refuse(problems)
+    if given.users:
+        _must_keep_an_admin(draft)
+
+
+def delete(draft: Draft, kind: str, name: str) -> None:
+    if (record := draft.get(kind, name)) is None:
+        raise NotFound(f"There is no such {NOUNS[kind]}.")
+    if kind == "skills":
+        edits.delete(draft, record)
+        return
+    draft.remove(kind, name)
+    if kind == "users":
+        _must_keep_an_admin(draft)
+        for key in draft.base.keys.values():
+            if key.user_id == record.id:
+                draft.remove("keys", key.id)
+    must_be_unused(draft, kind, name)
+
+
+def written_out(workspace: Workspace, contents: Mapping[str, bytes]) -> Json:
+    """The document that, applied to this workspace, changes nothing."""
+
+    def item(kind: str, record: Any) -> Json:
+        fields: Json = record.model_dump(mode="json", exclude=_NOT_IN_A_DOCUMENT)
+        return fields | {"instructions": contents[record.instructions_digest].decode()} if kind == "skills" else fields
+
+    return {"settings": workspace.settings.model_dump(mode="json")} | {
+        kind: [item(kind, record) for record in sorted(workspace.lists.get(kind, {}).values(), key=lambda r: r.id)]
+        for kind in LISTS
+    }
+
+
+def _put(draft: Draft, kind: str, item: Item, registered: Registered) -> None:
+    old = draft.get(kind, item.name)
+    if isinstance(item, document.Skill):
+        edits.put(draft, old, item, edits.Content(item.instructions))
+        return
+    fields = dict(item) | {"id": old.id if old else new_id()}
+    if isinstance(item, document.Action):
+        fields |= _supplied(item, registered)
+        if old and item.mcp and old.mcp and dict(item.mcp) == dict(old.mcp):
+            fields["imported"] = old.imported
+    draft.put(kind, item.name, RECORD_TYPES[kind](**fields))
+
+
+def _supplied(action: document.Action, registered: Registered) -> Json:
+    if action.builtin:
+        description = action.description or "Searches a collection of documents."
+        return {"input_schema": SCOPED_SEARCH_SCHEMA, "description": description}
+    if action.python is None:
+        return {}
+    function = registered.functions[action.python]
+    schema = action.input_schema if "input_schema" in action.model_fields_set else function.input_schema
+    return {"input_schema": schema, "description": action.description or function.description[:16_000]}
+
+
+def _repeats(placed: list[tuple[str, str, Item]]) -> Iterator[str]:
+    first: dict[tuple[str, str], str] = {}
+    for at, kind, item in placed:
+        if (earlier := first.setdefault((kind, item.name), at)) != at:
+            yield f"{at}.name: {item.name!r} is also the name of {earlier}"
+
+
+def _unregistered(item: Item, registered: Registered) -> Iterator[str]:
+    if isinstance(item, document.Action) and item.python is not None and item.python not in registered.functions:
+        yield f"python: no module in SAYSO_PLUGINS registers an action named {item.python!r}"
+    if isinstance(item, document.McpServer) and item.stdio is not None and item.stdio not in registered.commands:
+        yield f"stdio: SAYSO_MCP_COMMANDS has no command named {item.stdio!r}"
+
+
+def _clashes(draft: Draft, item: Item, subjects: Counter[str]) -> Iterator[str]:
+    if isinstance(item, document.Action | document.Agent) and all(draft.get(of, item.name) for of in _TOOLS):
+        yield f"name: an action and an agent may not both be named {item.name!r}"
+    if isinstance(item, document.Agent):
+        grants = Counter(grant.skill for grant in item.skill_grants)
+        yield from (f"skillGrants: {skill!r} is listed more than once" for skill in grants if grants[skill] > 1)
+    if isinstance(item, document.User) and item.subject and subjects[item.subject] > 1:
+        yield "subject: another user has the same one"
+
+
+def _must_keep_an_admin(draft: Draft) -> None:
+    if not any(user.admin and user.status == "Active" for user in draft.records("users")):
+        raise Conflict("This would leave the workspace with no active admin. Add another first.", code="last_admin")
+
+
+def _refuse(problems: list[str]) -> None:
+    if problems:
+        raise Invalid(some_of(problems))

@@ -1,0 +1,38 @@
+"""Making keys. Only a key's hash is kept."""
+
+import secrets
+from datetime import datetime, timedelta
+
+from sayso.api.catalog import NewKey
+from sayso.catalog.records import KeyRecord, UserRecord, key_hash
+from sayso.ids import derived_id, new_id
+from sayso_catalog.writing.draft import Draft
+
+MOST_SESSIONS = 50
+
+
+def issue(
+    draft: Draft,
+    user: UserRecord,
+    now: datetime,
+    *,
+    name: str | None = None,
+    expires_at: datetime | None = None,
+    key_id: str | None = None,
+) -> NewKey:
+    key, key_id = f"sayso_{secrets.token_hex(24)}", key_id or new_id()
+    record = KeyRecord(id=key_id, hash=key_hash(key), user_id=user.id, name=name, created_at=now, expires_at=expires_at)
+    draft.put("keys", key_id, record)
+    return NewKey(id=key_id, key=key, user=user.name, name=name, created_at=now, expires_at=expires_at)
+
+
+def issue_for_session(draft: Draft, user: UserRecord, now: datetime, seconds: float) -> NewKey:
+    """A user's sessions take turns with a fixed set of ids, so signing in does not make the compacted topic grow."""
+
+    def is_free(key_id: str) -> bool:
+        key = draft.base.keys.get(key_id)
+        return key is None or (key.expires_at is not None and key.expires_at <= now)
+
+    ids = [derived_id("session", user.id, n) for n in range(MOST_SESSIONS)]
+    key_id = next(filter(is_free, ids), None) or min(ids, key=lambda taken: draft.base.keys[taken].created_at)
+    return issue(draft, user, now, name="session", expires_at=now + timedelta(seconds=seconds), key_id=key_id)

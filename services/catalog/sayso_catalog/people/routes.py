@@ -1,0 +1,72 @@
+"""/me, /keys and /grantees."""
+
+from fastapi import APIRouter
+
+from sayso.api.catalog import Changes, Grantees, Key, KeyRequest, Me, NewKey
+from sayso.errors import Forbidden, Invalid, NotFound
+from sayso.ids import utcnow
+from sayso.rules.access import may_audit, may_share
+from sayso.runtime.http.paging import Paging
+from sayso.runtime.http.routing import Caller, api_router, known_id
+from sayso.runtime.service import Runtime
+from sayso.wire import Page
+from sayso_catalog.people import keys
+from sayso_catalog.skills.edits import must_share
+from sayso_catalog.writing.writer import write
+
+
+def router(runtime: Runtime) -> APIRouter:
+    routes = api_router(runtime, tag="people", fresh_reads=True)
+
+    @routes.get("/me")
+    async def me(caller: Caller) -> Me:
+        workspace, user = caller.workspace, caller.user
+        return Me(
+            id=user.id,
+            name=user.name,
+            roles=user.roles,
+            admin=user.admin,
+            can_share_skills=may_share(workspace, user),
+            can_audit=may_audit(workspace, user),
+        )
+
+    @routes.get("/grantees")
+    async def list_grantees(caller: Caller) -> Grantees:
+        """Those with whom a skill can be shared."""
+        must_share(caller.workspace, caller.user, "Listing users and roles")
+        return Grantees(users=sorted(caller.workspace.users), roles=sorted(caller.workspace.roles))
+
+    @routes.post("/keys", status_code=201)
+    async def create_key(caller: Caller, wanted: KeyRequest) -> NewKey:
+        if wanted.user != caller.user.name and not caller.user.admin:
+            raise Forbidden("Only an admin may make a key for someone else.")
+        if wanted.expires_at and wanted.expires_at <= utcnow():
+            raise Invalid("expiresAt: that time has passed.")
+        # Otherwise a session could make itself last for ever.
+        expires_at = min(filter(None, (wanted.expires_at, caller.key.expires_at)), default=None)
+        async with write(runtime, caller.workspace, caller.user) as draft:
+            if (user := draft.base.users.get(wanted.user)) is None:
+                raise Invalid(f"user: there is no user named {wanted.user!r}.")
+            return keys.issue(draft, user, utcnow(), name=wanted.name, expires_at=expires_at)
+
+    @routes.get("/keys")
+    async def list_keys(caller: Caller, window: Paging, user: str | None = None) -> Page[Key]:
+        """The caller's own, and everyone's for an admin."""
+        users = caller.workspace.users_by_id
+        found = (
+            Key(user=users[key.user_id].name, **dict(key))
+            for key in caller.workspace.keys.values()
+            if (caller.user.admin or key.user_id == caller.user.id) and user in (None, users[key.user_id].name)
+        )
+        return window.page_of_all(found, lambda key: round(key.created_at.timestamp() * 1e6), numbered=True)
+
+    @routes.delete("/keys/{id}")
+    async def revoke_key(caller: Caller, id: str) -> Changes:
+        async with write(runtime, caller.workspace, caller.user) as draft:
+            key = draft.base.keys.get(known_id(id, "key"))
+            if key is None or not (draft.actor.admin or key.user_id == draft.actor.id):
+                raise NotFound("There is no such key.")
+            draft.remove("keys", key.id)
+        return Changes(changes=draft.changes)
+
+    return routes

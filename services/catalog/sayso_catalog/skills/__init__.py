@@ -1,0 +1,1 @@
+"""Skills: their edits, versions, permissions and files."""

@@ -1,0 +1,60 @@
+"""Importing and exporting SKILL.md files and zips."""
+
+import asyncio
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request, Response
+
+from sayso import skillmd
+from sayso.api.catalog import Imported
+from sayso.errors import Invalid
+from sayso.runtime.http.routing import Caller, api_router, intake
+from sayso.runtime.service import Runtime
+from sayso.wire import Name
+from sayso_catalog.skills import edits, files, store
+from sayso_catalog.writing.writer import DryRun, write
+
+_MARKDOWN, _ZIP = "text/markdown", "application/zip"
+_EITHER = {"content": {kind: {"schema": {"type": "string", "format": "binary"}} for kind in (_MARKDOWN, _ZIP)}}
+
+
+def router(runtime: Runtime) -> APIRouter:
+    routes = api_router(runtime, tag="skills", fresh_reads=True)
+
+    @routes.post("/skills/import", openapi_extra={"requestBody": _EITHER})
+    @intake(most_bytes=skillmd.MAX_ZIP_BYTES, raw=True)
+    async def import_skill(
+        caller: Caller,
+        request: Request,
+        skill_id: Annotated[str | None, Query(alias="skillId")] = None,
+        update: bool = False,
+        source: Name | None = None,
+        dry_run: DryRun = False,
+    ) -> Imported:
+        """Creates a skill, or updates the one with `skillId`, or with `update` the one of the same name."""
+        kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if kind not in (_MARKDOWN, _ZIP):
+            raise Invalid(f"Send the skill with `Content-Type: {_MARKDOWN}` or `{_ZIP}`.")
+        parse = skillmd.parse_zip if kind == _ZIP else skillmd.parse_markdown
+        file = await asyncio.to_thread(parse, await request.body())
+        async with write(runtime, caller.workspace, caller.user, dry_run=dry_run) as draft:
+            old = files.target(draft, file, skill_id, by_name=update)
+            # A source is the whole truth about its skills, so there a lone SKILL.md means that the files are gone.
+            imported = files.bring_in(draft, old, file, whole=kind == _ZIP or source is not None, source=source)
+        return imported.model_copy(update={"skill_id": None}) if dry_run and old is None else imported
+
+    @routes.get("/skills/{skill}/export", response_class=Response, responses={200: _EITHER})
+    async def export_skill(
+        caller: Caller, skill: str, dialect: skillmd.Dialect = "native", format: Literal["markdown", "zip"] = "markdown"
+    ) -> Response:
+        found, zipped = edits.visible(caller.workspace, caller.user, skill), format == "zip"
+        digests = {found.instructions_digest, found.extra_digest, *(found.files.values() if zipped else ())}
+        contents = await store.contents(runtime.db, ((found.id, digest) for digest in digests if digest))
+        file = files.as_file(found, contents, with_files=zipped)
+        body = await asyncio.to_thread(skillmd.to_zip if zipped else skillmd.to_markdown, file, dialect)
+        file_name = f"{quote(skillmd.slug(found.name))}.zip" if zipped else "SKILL.md"
+        headers = {"Content-Disposition": f'attachment; filename="{file_name}"', "X-Content-Type-Options": "nosniff"}
+        return Response(body, media_type=_ZIP if zipped else _MARKDOWN, headers=headers)
+
+    return routes

@@ -1,0 +1,1 @@
+"""Agents and actions as callers see them, and actions from MCP servers."""

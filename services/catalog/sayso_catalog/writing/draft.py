@@ -1,0 +1,68 @@
+"""One write to a workspace, before it is stored."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pydantic_core import to_json
+
+from sayso import jsontext, limits
+from sayso.api.events import Change
+from sayso.catalog.records import SkillRecord, UserRecord
+from sayso.catalog.workspace import Workspace
+from sayso.errors import TooLarge
+from sayso.jsontext import Json
+from sayso.wire import Wire
+
+# The rest of a message is for the entry around the record.
+_RECORD_BYTES = limits.MESSAGE_BYTES - 2 * limits.KB
+
+
+class Edit(NamedTuple):
+    """Both are None for a removal."""
+
+    record: Any
+    item: Json | None
+
+
+class Draft:
+    def __init__(self, base: Workspace, actor: UserRecord) -> None:
+        self.base = base
+        self.actor = actor
+        self.edits: dict[tuple[str, str], Edit] = {}
+        self.contents: dict[tuple[str, str], bytes] = {}
+        """What skills gain, by the skill's id and the digest."""
+        self.new_versions: list[SkillRecord] = []
+        self.deleted_skill_ids: list[str] = []
+
+    def get(self, kind: str, name: str) -> Any:
+        edit = self.edits.get((kind, name))
+        return edit.record if edit else self._before(kind, name)
+
+    def records(self, kind: str) -> Iterator[Any]:
+        """The list as it will be."""
+        edited = {name: edit.record for (of, name), edit in self.edits.items() if of == kind}
+        return filter(None, {**self.base.lists.get(kind, {}), **edited}.values())
+
+    def put(self, kind: str, name: str, record: Wire) -> None:
+        """An item that is as it was is no edit."""
+        item, old = record.model_dump(mode="json"), self._before(kind, name)
+        if old is not None and jsontext.equal(old.model_dump(mode="json"), item):
+            self.edits.pop((kind, name), None)
+            return
+        if (size := len(to_json(item))) > _RECORD_BYTES:
+            most = _RECORD_BYTES // limits.KB
+            raise TooLarge(f"{name!r} in {kind} takes {size // limits.KB} KB, and an item may take {most} KB at most.")
+        self.edits[kind, name] = Edit(record, item)
+
+    def remove(self, kind: str, name: str) -> None:
+        self.edits[kind, name] = Edit(None, None)
+
+    @property
+    def changes(self) -> list[Change]:
+        def change(kind: str, name: str, edit: Edit) -> str:
+            return "deleted" if edit.item is None else "updated" if self._before(kind, name) else "created"
+
+        return [Change(list=kind, name=name, change=change(kind, name, e)) for (kind, name), e in self.edits.items()]
+
+    def _before(self, kind: str, name: str) -> Any:
+        return self.base.lists.get(kind, {}).get(name)

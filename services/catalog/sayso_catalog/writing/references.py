@@ -1,0 +1,129 @@
+"""What each item refers to. No write leaves a reference dangling, so removing a user or role never opens a skill."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sayso.catalog import document
+from sayso.catalog.document import Grantee, People, SecretRef
+from sayso.catalog.records import RECORD_TYPES
+from sayso.errors import Conflict
+from sayso.wire import Wire
+from sayso_catalog.writing.draft import Draft
+
+NOUNS = {
+    "settings": "setting",
+    "roles": "role",
+    "users": "user",
+    "models": "model",
+    "actions": "action",
+    "mcpServers": "MCP server",
+    "skills": "skill",
+    "agents": "agent",
+    "toolPolicy": "policy rule",
+    "searchScopes": "search scope",
+    "notifications": "notification",
+    "keys": "key",
+    "secrets": "secret",
+}
+MOST_NAMED = 5
+
+
+class Reference(NamedTuple):
+    field: str
+    kind: str
+    name: str
+
+
+def references(item: Wire) -> Iterator[Reference]:
+    match item:
+        case document.WorkspaceSettings(oidc=oidc) if oidc:
+            yield from _secret("oidc.clientSecret", oidc.client_secret)
+        case document.User():
+            yield from _each("roles", "roles", item.roles)
+        case document.Model():
+            yield from _secret("apiKey", item.api_key)
+        case document.Action():
+            yield from _people("invokers", item.invokers)
+            yield from _headers("http.headers", item.http.headers if item.http else {})
+            yield from _one("mcp.server", "mcpServers", item.mcp.server if item.mcp else None)
+        case document.McpServer():
+            yield from _headers("headers", item.headers)
+        case document.SkillOutline():
+            yield from _one("owner", "users", item.owner)
+            yield from _reach(item)
+        case document.Agent():
+            yield from _one("model", "models", item.model)
+            yield from _reach(item)
+            yield from _people("planApprovers", item.plan_approvers)
+            yield from _headers("remote.headers", item.remote.headers if item.remote else {})
+            for n, grant in enumerate(item.skill_grants):
+                yield Reference(f"skillGrants[{n}].skill", "skills", grant.skill)
+        case document.PolicyRule():
+            # A rule for a misspelt action would guard nothing.
+            yield from _one("action", "actions", None if set(item.action) & set("*?[") else item.action)
+            yield from _people("approvers", item.approvers)
+        case document.SearchScope():
+            yield from _rows("grants", item.grants)
+        case document.Notification():
+            yield from _secret("url", item.url)
+            yield from _secret("signingKey", item.signing_key)
+
+
+def dangling(draft: Draft, item: Wire) -> Iterator[str]:
+    for field, kind, name in references(item):
+        if draft.get(kind, name) is None:
+            yield f"{field}: there is no {NOUNS[kind]} named {name!r}"
+
+
+def must_be_unused(draft: Draft, kind: str, name: str) -> None:
+    referrers = [
+        f"the {NOUNS[of]} {getattr(record, 'name', 'oidc')!r} ({reference.field})"
+        for of in RECORD_TYPES
+        for record in draft.records(of)
+        for reference in references(record)
+        if (reference.kind, reference.name) == (kind, name)
+    ]
+    if referrers:
+        raise Conflict(f"The {NOUNS[kind]} {name!r} is still used by {some_of(referrers)}.", code="in_use")
+
+
+def some_of(lines: Sequence[str]) -> str:
+    more = len(lines) - MOST_NAMED
+    return "; ".join(lines[:MOST_NAMED]) + (f"; and {more} more" if more > 0 else "")
+
+
+def _one(field: str, kind: str, name: str | None) -> Iterator[Reference]:
+    if name is not None:
+        yield Reference(field, kind, name)
+
+
+def _each(field: str, kind: str, names: Iterable[str]) -> Iterator[Reference]:
+    return (Reference(f"{field}[{n}]", kind, name) for n, name in enumerate(names))
+
+
+def _secret(field: str, value: str | SecretRef | None) -> Iterator[Reference]:
+    return _one(field, "secrets", value.secret if isinstance(value, SecretRef) else None)
+
+
+def _headers(field: str, headers: Mapping[str, str | SecretRef]) -> Iterator[Reference]:
+    for name, value in headers.items():
+        yield from _secret(f"{field}.{name}", value)
+
+
+def _people(field: str, people: People | None) -> Iterator[Reference]:
+    if people:
+        yield from _each(f"{field}.users", "users", people.users)
+        yield from _each(f"{field}.roles", "roles", people.roles)
+
+
+def _rows(field: str, rows: Iterable[Grantee]) -> Iterator[Reference]:
+    for n, row in enumerate(rows):
+        yield from _one(f"{field}[{n}].user", "users", row.user)
+        yield from _one(f"{field}[{n}].role", "roles", row.role)
+
+
+def _reach(item: document.SkillOutline | document.Agent) -> Iterator[Reference]:
+    yield from _each("actions", "actions", item.actions)
+    yield from _each("subAgents", "agents", item.sub_agents)
+    yield from _each("searchScopes", "searchScopes", item.search_scopes)
+    yield from _rows("permissions", item.permissions)

@@ -1,0 +1,153 @@
+"""A workspace in its tables. Whatever is stored is published in the same transaction, under the workspace's lock.
+
+An item's row keeps the version that last changed it; on the topic it has that or the workspace's floor, if higher.
+A removed item stays as a row with no `item` until the next republish, so that a writer can catch up from any version.
+"""
+
+import base64
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from sayso import jsontext, limits
+from sayso.api.events import CatalogData
+from sayso.catalog.records import RECORD_TYPES, Entry, Manifest, SecretRecord, fingerprint, manifest_digest
+from sayso.catalog.workspace import Workspace
+from sayso.errors import Invalid, NotFound, Unavailable
+from sayso.keyring import Keyring
+from sayso.messages import ContentPart
+from sayso.runtime.catalog import catalog_envelope
+from sayso.runtime.database import Row, Transaction, columns
+from sayso_catalog.skills import store as skill_store
+from sayso_catalog.writing.draft import Draft
+
+log = logging.getLogger(__name__)
+
+_PART_BYTES = 700 * limits.KB  # A third more in base64.
+_CHANGES_AN_EVENT = 200
+
+_CREATE = "INSERT INTO workspaces (name, keyring) VALUES (:name, :keyring) ON CONFLICT DO NOTHING RETURNING *"
+_LOCK = "SELECT * FROM workspaces WHERE name = :name FOR NO KEY UPDATE"
+_SINCE = "SELECT list, name, item FROM items WHERE workspace = :workspace AND version > :version"
+_PUT = """
+    WITH new AS (
+        SELECT * FROM unnest(CAST(:lists AS text[]), CAST(:names AS text[]), CAST(:items AS text[]))
+            AS new (list, name, item)
+    ), put AS (
+        INSERT INTO items SELECT :workspace, list, name, :version, item FROM new
+        ON CONFLICT (workspace, list, name) DO UPDATE SET version = excluded.version, item = excluded.item
+    )
+    SELECT new.list, new.name, old.version FROM new, LATERAL (
+        SELECT version FROM items
+        WHERE workspace = :workspace AND list = new.list AND name = new.name AND item IS NOT NULL LIMIT 1
+    ) AS old
+"""
+_FORGET_REMOVED = "DELETE FROM items WHERE workspace = :workspace AND item IS NULL"
+_ADVANCE = """
+    UPDATE workspaces SET version = :version, floor = :floor, digest = :digest, keyring = :keyring
+    WHERE name = :workspace
+"""
+
+
+async def create(tx: Transaction, name: str, keyring: Keyring) -> Row | None:
+    """The new workspace's row, or None if the name is taken."""
+    return await tx.one(_CREATE, name=name, keyring=keyring.fingerprint)
+
+
+async def lock(tx: Transaction, name: str) -> Row:
+    if (head := await tx.one(_LOCK, name=name)) is None:
+        raise NotFound(f"There is no workspace {name}.")
+    return head
+
+
+async def load(tx: Transaction, head: Row, seen: Workspace | None = None) -> Workspace:
+    """The workspace as of its locked row. Only what has changed since `seen` is read."""
+    if seen and seen.version > head.version:
+        raise Unavailable("The catalog's tables are older than its topic, and are being republished. Try again.")
+    if seen and seen.version == head.version:
+        return seen
+    if seen is None or seen.version < head.floor:
+        seen = Workspace(head.name, 0, {})
+    rows = await tx.rows(_SINCE, workspace=head.name, version=seen.version)
+    edited: dict[str, dict[str, Any]] = {kind: dict(seen.lists.get(kind, {})) for kind in {row.list for row in rows}}
+    for row in rows:
+        if row.item is None:
+            edited[row.list].pop(row.name, None)
+        else:
+            edited[row.list][row.name] = RECORD_TYPES[row.list].model_validate_json(row.item)
+    return Workspace(head.name, head.version, {**seen.lists, **edited})
+
+
+async def commit(tx: Transaction, head: Row, draft: Draft, *, actor: str) -> None:
+    if not draft.edits:
+        return
+    workspace, version = head.name, head.version + 1
+    await skill_store.save(tx, draft)
+    # Content goes first, so that whoever sees a skill can get its instructions.
+    for digest, content in skill_store.travelling(draft).items():
+        for part in content_parts(workspace, digest, content):
+            tx.send(part)
+    entries = [
+        Entry(workspace=workspace, list=kind, name=name, version=version, item=edit.item)
+        for (kind, name), edit in draft.edits.items()
+    ]
+    replaced = await _put(tx, workspace, version, entries)
+    leaving = [fingerprint(row.list, row.name, max(row.version, head.floor)) for row in replaced]
+    digest = manifest_digest([int(head.digest, 16), *leaving, *_fingerprints(entries)])
+    manifest = Manifest(workspace=workspace, version=version, floor=head.floor, digest=digest)
+    await _publish(tx, entries, manifest, head.keyring)
+    every_change = draft.changes
+    for start in range(0, len(every_change), _CHANGES_AN_EVENT):
+        changes = every_change[start : start + _CHANGES_AN_EVENT]
+        tx.audit(workspace, "catalog.changed", CatalogData(actor=actor, version=version, changes=changes))
+
+
+async def republish(tx: Transaction, head: Row, keyring: Keyring, *, above: int = 0) -> None:
+    """Publishes every live item again, which voids all that the topic held, and seals the secrets anew."""
+    workspace, version = head.name, max(head.version, above) + 1
+    await tx.rows(_FORGET_REMOVED, workspace=workspace)
+    entries = [
+        Entry(workspace=workspace, list=row.list, name=row.name, version=version, item=jsontext.loads(row.item))
+        for row in await tx.rows(_SINCE, workspace=workspace, version=0)
+    ]
+    if secrets := [entry for entry in entries if entry.list == "secrets"]:
+        for entry in secrets:
+            entry.item = _resealed(workspace, SecretRecord.model_validate(entry.item), keyring).model_dump()
+        await _put(tx, workspace, version, secrets)
+    manifest = Manifest(
+        workspace=workspace, version=version, floor=version, digest=manifest_digest(_fingerprints(entries))
+    )
+    await _publish(tx, entries, manifest, keyring.fingerprint)
+
+
+def content_parts(workspace: str, digest: str, content: bytes) -> Iterator[ContentPart]:
+    starts = range(0, max(len(content), 1), _PART_BYTES)
+    for part, start in enumerate(starts):
+        text = base64.b64encode(content[start : start + _PART_BYTES]).decode()
+        yield ContentPart(workspace=workspace, digest=digest, part=part, parts=len(starts), base64=text)
+
+
+def _resealed(workspace: str, secret: SecretRecord, keyring: Keyring) -> SecretRecord:
+    try:
+        return SecretRecord(name=secret.name, sealed=keyring.seal(keyring.unseal(secret.sealed)))
+    except Invalid:
+        # Kept as it is: listing the old SAYSO_SECRET again brings it back.
+        log.error("The secret %r of %s was sealed under a SAYSO_SECRET that is not listed.", secret.name, workspace)
+        return secret
+
+
+def _fingerprints(entries: list[Entry]) -> list[int]:
+    return [fingerprint(entry.list, entry.name, entry.version) for entry in entries if entry.item is not None]
+
+
+async def _put(tx: Transaction, workspace: str, version: int, entries: list[Entry]) -> list[Row]:
+    """Gives the rows of the live items that the entries replace."""
+    rows = [(entry.list, entry.name, None if entry.item is None else jsontext.dumps(entry.item)) for entry in entries]
+    return list(await tx.rows(_PUT, workspace=workspace, version=version, **columns(rows, "lists", "names", "items")))
+
+
+async def _publish(tx: Transaction, entries: list[Entry], manifest: Manifest, keyring: str) -> None:
+    await tx.rows(_ADVANCE, **manifest.model_dump(exclude={"kind"}), keyring=keyring)
+    for entry in entries:
+        tx.publish(catalog_envelope(entry))
+    tx.publish(catalog_envelope(manifest))

@@ -1,0 +1,42 @@
+"""How a route changes the catalog."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated
+
+from fastapi import Depends, Query
+
+from sayso.catalog.records import UserRecord
+from sayso.catalog.workspace import Workspace
+from sayso.errors import Forbidden
+from sayso.runtime.http.routing import Caller, Identity
+from sayso.runtime.service import Runtime
+from sayso_catalog.writing import store
+from sayso_catalog.writing.draft import Draft
+
+
+async def _admin(caller: Caller) -> Identity:
+    caller.must_be_admin("do this")
+    return caller
+
+
+Admin = Annotated[Identity, Depends(_admin)]
+"""As a dependency it refuses before the body is judged."""
+DryRun = Annotated[bool, Query(alias="dryRun")]
+
+
+@asynccontextmanager
+async def write(runtime: Runtime, seen: Workspace, user: UserRecord, *, dry_run: bool = False) -> AsyncIterator[Draft]:
+    """Gives a draft on the latest workspace. When the block has ended, its edits are stored and on the topic."""
+    async with runtime.db.transaction() as tx:
+        head = await store.lock(tx, seen.name)
+        base = await store.load(tx, head, seen)
+        actor = base.active_user(user.id)
+        if actor is None or (user.admin and not actor.admin):
+            raise Forbidden("Your rights were taken away while this request waited.")
+        draft = Draft(base, actor)
+        yield draft
+        if not dry_run:
+            await store.commit(tx, head, draft, actor=actor.name)
+    # Also when nothing changed: this may be the repeat of a write that was stored and then met an outage.
+    await runtime.relay.flush()
