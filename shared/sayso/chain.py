@@ -30,29 +30,33 @@ class ChainCheck:
         """Whether the chain still holds."""
         expected = self._sequence + 1
         if sequence != expected:
-            self.fail(expected, f"Event {expected} should come next, and event {sequence} does.")
+            self._fail(expected, f"Event {expected} should come next, and event {sequence} does.")
         elif hash != next_hash(self._hash, value):
-            self.fail(sequence, f"Event {sequence} does not match its hash.")
+            self._fail(sequence, f"Event {sequence} does not match its hash.")
         elif self._saved and sequence == self._saved.sequence and hash != self._saved.hash:
-            self.fail(sequence, f"The chain up to event {sequence} is not the one whose head was saved.")
+            self._fail(sequence, f"The chain up to event {sequence} is not the one whose head was saved.")
         if self._fault:
             return False
         self._sequence, self._hash = sequence, hash
         return True
 
-    def fail(self, sequence: int, reason: str) -> None:
+    def refuse_next(self, reason: str) -> None:
+        """For a fault that the caller has found in the event that it would add."""
+        self._fail(self._sequence + 1, reason)
+
+    def _fail(self, sequence: int, reason: str) -> None:
         self._fault = self._fault or (sequence, reason)
 
     def finish(self, end: Head | None = None) -> Verification:
         """`end` is where the chain's keeper says that it ends."""
         last = self._sequence
         if end and last > end.sequence:
-            self.fail(end.sequence + 1, f"There are events past the stored head, which is event {end.sequence}.")
+            self._fail(end.sequence + 1, f"There are events past the stored head, which is event {end.sequence}.")
         for head, which in ((end, "stored"), (self._saved, "saved")):
             if head and last < head.sequence:
-                self.fail(last + 1, f"The chain ends at event {last}, and the {which} head is event {head.sequence}.")
+                self._fail(last + 1, f"The chain ends at event {last}, and the {which} head is event {head.sequence}.")
         if end and self._hash != end.hash:
-            self.fail(last, f"The chain up to event {last} is not the one whose head is stored.")
+            self._fail(last, f"The chain up to event {last} is not the one whose head is stored.")
         broken_at, reason = self._fault or (None, None)
         head = Head(sequence=last, hash=self._hash)
         return Verification(ok=not self._fault, count=last, head=head, broken_at=broken_at, reason=reason)

@@ -1,5 +1,16 @@
+"""The audit service: one hash chain of events for each workspace."""
+
+from sayso.messages import AuditBatch, Topic
+from sayso.runtime.inbox import Subscription
 from sayso.runtime.service import Runtime, Service
+from sayso_audit.recording import Recorder
+from sayso_audit.routes import audit_router
 
 
 def build(runtime: Runtime) -> Service:
-    return Service()
+    # With local delivery there is no public topic, and the relay would only throw the events away.
+    recorder = Recorder(runtime.db, publishes=bool(runtime.settings.kafka))
+    return Service(
+        routers=[audit_router(runtime)],
+        subscriptions=[Subscription(Topic.AUDIT_INTAKE, AuditBatch, recorder.handle)],
+    )

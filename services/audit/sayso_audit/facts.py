@@ -1,0 +1,19 @@
+"""What is read out of an event to find it by."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sayso.jsontext import Json
+
+
+class Facts(NamedTuple):
+    id: str
+    time: datetime
+    run_id: str | None
+    type: str
+    actor: str
+
+
+def facts_of(event: Json) -> Facts:
+    time = datetime.fromisoformat(event["time"])
+    return Facts(event["id"], time, event.get("subject"), event["type"], event["data"]["actor"])

@@ -1,0 +1,60 @@
+"""Lists and summaries of a workspace's events."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from pydantic_core import to_json
+
+from sayso.api.audit import Summary
+from sayso.runtime.database import Database, Row
+from sayso.runtime.http.paging import Window
+from sayso_audit.figures import Mark, Span, summarise
+
+_CHAIN = "(SELECT id FROM chains WHERE workspace = :workspace)"
+_EVENTS = f"SELECT sequence, encode(hash, 'hex') AS hash, CAST(value AS text) FROM events WHERE chain = {_CHAIN}"
+# Events arrive out of time's order, so an index on their time could not give a page by sequence.
+# `minutes` says between which sequences each minute's events lie.
+_CONDITIONS = {
+    "run_id": "run_id = :run_id",
+    "type": "type = :type",
+    "actor": "actor = :actor",
+    "since": f"""time >= :since AND sequence >= (
+        SELECT min(first_sequence) FROM minutes
+        WHERE chain = {_CHAIN} AND minute >= date_trunc('minute', CAST(:since AS timestamptz)))""",
+    "until": f"""time < :until AND sequence <= (
+        SELECT max(last_sequence) FROM minutes WHERE chain = {_CHAIN} AND minute < :until)""",
+}
+_TALLIES = f"""
+    SELECT date_trunc(:by, hour, 'UTC') AS start, what, wait_ms, CAST(sum(times) AS bigint) AS times FROM tallies
+    WHERE chain = {_CHAIN} AND hour >= :since AND hour < :until
+    GROUP BY 1, 2, 3
+"""
+
+
+@dataclass(frozen=True)
+class Filters:
+    run_id: str | None
+    type: str | None
+    actor: str | None
+    since: datetime | None
+    until: datetime | None
+
+
+async def page_of_events(db: Database, workspace: str, filters: Filters, window: Window, *, raw: bool) -> bytes:
+    """A page of `AuditItem`s as JSON. The stored text goes out as it is, without being parsed."""
+    given = {name: value for name, value in asdict(filters).items() if value is not None}
+    sql = " AND ".join([_EVENTS, *(_CONDITIONS[name] for name in given)]) + window.sql("sequence")
+    rows = await db.rows(sql, workspace=workspace, after=window.after(numbered=True), **given)
+    page = window.page(rows, lambda row: row.sequence)
+    items = b",".join(_item(row, raw) for row in page.items)
+    return b'{"items":[%b],"nextCursor":%b}' % (items, to_json(page.next_cursor))
+
+
+def _item(row: Row, raw: bool) -> bytes:
+    exact = b',"value":' + to_json(row.value) if raw else b""
+    return b'{"sequence":%d,"hash":"%b","event":%b%b}' % (row.sequence, row.hash.encode(), row.value.encode(), exact)
+
+
+async def summary(db: Database, workspace: str, span: Span) -> Summary:
+    rows = await db.rows(_TALLIES, workspace=workspace, **span._asdict())
+    return summarise(span, ((row.start, Mark(row.what, row.wait_ms), row.times) for row in rows))

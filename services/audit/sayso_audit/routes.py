@@ -1,0 +1,82 @@
+"""GET /audit, and what stands under it."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, Query, Response
+from pydantic import AfterValidator
+
+from sayso.api.audit import AuditItem, AuditSchemas, Head, Summary, Verification
+from sayso.errors import Forbidden, Invalid
+from sayso.ids import utcnow
+from sayso.rules.access import may_audit
+from sayso.runtime.http.paging import Paging
+from sayso.runtime.http.routing import Caller, api_router, json_response
+from sayso.runtime.service import Runtime
+from sayso.wire import Page
+from sayso_audit import reading
+from sayso_audit.figures import Unit, span_of
+from sayso_audit.schemas import audit_schemas
+from sayso_audit.verifying import verify
+
+
+def _in_utc(time: datetime) -> datetime:
+    if not 1970 <= time.year < 9000:
+        raise ValueError("give a time from the year 1970 to 8999")
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+async def _audited_workspace(caller: Caller) -> str:
+    if not may_audit(caller.workspace, caller.user):
+        raise Forbidden("Only admins, and users whose role has canAudit, may read the audit.")
+    return caller.workspace.name
+
+
+Time = Annotated[datetime, AfterValidator(_in_utc)]
+Audited = Annotated[str, Depends(_audited_workspace)]
+
+
+def audit_router(runtime: Runtime) -> APIRouter:
+    router = api_router(runtime, tag="audit", fresh_reads=True)
+
+    @router.get("/audit", response_model=Page[AuditItem])
+    async def list_events(
+        workspace: Audited,
+        window: Paging,
+        run_id: Annotated[UUID | None, Query(alias="runId")] = None,
+        type: str | None = None,
+        actor: str | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        raw: bool = False,
+    ) -> Response:
+        """Events in the order of the chain. With `raw`, each also has the exact text that was hashed."""
+        filters = reading.Filters(str(run_id) if run_id else None, type, actor, since, until)
+        return json_response(await reading.page_of_events(runtime.db, workspace, filters, window, raw=raw))
+
+    @router.get("/audit/verify")
+    async def verify_chain(
+        workspace: Audited,
+        sequence: Annotated[int | None, Query(ge=1)] = None,
+        hash: Annotated[str | None, Query(pattern="^[0-9a-fA-F]{64}$")] = None,
+    ) -> Verification:
+        """Checks the whole chain, and that it passes through the head that `sequence` and `hash` give."""
+        if bool(sequence) != bool(hash):
+            raise Invalid("sequence, hash: give both parts of the saved head, or neither.")
+        saved = Head(sequence=sequence, hash=hash.lower()) if sequence and hash else None
+        return await verify(runtime.db, workspace, saved)
+
+    @router.get("/audit/summary")
+    async def summarise_events(
+        workspace: Audited, since: Time | None = None, until: Time | None = None, by: Unit = "day"
+    ) -> Summary:
+        """Runs by outcome, denials, refusals and the median wait for a decision, for each hour or day."""
+        return await reading.summary(runtime.db, workspace, span_of(since, until, by, utcnow()))
+
+    @router.get("/audit/schemas")
+    async def list_event_schemas() -> AuditSchemas:
+        """The JSON Schema of each type of event."""
+        return audit_schemas()
+
+    return router
