@@ -1,5 +1,22 @@
-from sayso.runtime.service import Runtime, Service
+"""The conversations service keeps what outlives one run: messages, conversation skills and routines."""
+
+from functools import partial
+
+from sayso.ids import utcnow
+from sayso.messages import ConversationCommand, Topic
+from sayso.runtime.inbox import Subscription
+from sayso.runtime.service import Chore, Runtime, Service
+from sayso_conversations.conversations.commands import on_commands
+from sayso_conversations.conversations.routes import conversations_router
+from sayso_conversations.routines.due import start_due_routines
+from sayso_conversations.routines.routes import routines_router
 
 
 def build(runtime: Runtime) -> Service:
-    return Service()
+    return Service(
+        routers=[conversations_router(runtime), routines_router(runtime)],
+        subscriptions=[
+            Subscription(Topic.CONVERSATION_COMMANDS, ConversationCommand, partial(on_commands, runtime.db))
+        ],
+        chores=[Chore(1, lambda: start_due_routines(runtime.db, runtime.catalog, utcnow()))],
+    )

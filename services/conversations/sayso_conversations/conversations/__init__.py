@@ -1,0 +1,1 @@
+"""The messages and the skills of conversations."""

@@ -1,0 +1,72 @@
+"""/routines: the caller's own, and nobody else's."""
+
+from fastapi import APIRouter
+
+from sayso.api.conversations import Routine, RoutineRequest
+from sayso.errors import Forbidden, Invalid, NotFound
+from sayso.ids import new_id, utcnow
+from sayso.rules.access import rights
+from sayso.runtime.http.paging import Paging
+from sayso.runtime.http.routing import Caller, Identity, api_router, known_id
+from sayso.runtime.service import Runtime
+from sayso.wire import Page
+from sayso_conversations.routines.schedule import first_due
+
+_ADD = """
+    INSERT INTO routines
+        (id, workspace, user_id, name, cron, timezone, agent, input, requested_skills, plan_mode, next_due_at)
+    VALUES (:id, :workspace, :user_id, :name, :cron, :timezone, :agent, :input, :requested_skills, :plan_mode, :due)
+    RETURNING *
+"""
+_OWN = "FROM routines WHERE workspace = :workspace AND user_id = :user_id"
+_ALL = f"SELECT * {_OWN}"
+_ONE = f"SELECT * {_OWN} AND id = :id"
+_DELETE = f"DELETE {_OWN} AND id = :id RETURNING id"
+
+
+def routines_router(runtime: Runtime) -> APIRouter:
+    router, db = api_router(runtime, tag="routines"), runtime.db
+
+    @router.post("/routines", status_code=201)
+    async def create_routine(caller: Caller, body: RoutineRequest) -> Routine:
+        """Starts a run as the caller at each due time."""
+        due = first_due(body.cron, body.timezone, utcnow())
+        _must_be_able_to_run(caller, body.agent)
+        [row] = await db.rows(_ADD, id=new_id(), due=due, **_owner(caller), **dict(body))
+        return Routine(**row._mapping)
+
+    @router.get("/routines")
+    async def list_routines(caller: Caller, window: Paging) -> Page[Routine]:
+        rows = await db.rows(_ALL + window.sql("id"), after=window.after(), **_owner(caller))
+        return window.page([Routine(**row._mapping) for row in rows], lambda routine: routine.id)
+
+    @router.get("/routines/{id}")
+    async def read_routine(caller: Caller, id: str) -> Routine:
+        if not (row := await db.one(_ONE, id=known_id(id, "routine"), **_owner(caller))):
+            raise NotFound("There is no such routine.")
+        return Routine(**row._mapping)
+
+    @router.delete("/routines/{id}", status_code=204)
+    async def delete_routine(caller: Caller, id: str) -> None:
+        """Runs that it has started go on."""
+        if not await db.one(_DELETE, id=known_id(id, "routine"), **_owner(caller)):
+            raise NotFound("There is no such routine.")
+
+    return router
+
+
+def _owner(caller: Identity) -> dict[str, str]:
+    return {"workspace": caller.workspace.name, "user_id": caller.user.id}
+
+
+def _must_be_able_to_run(caller: Identity, name: str) -> None:
+    """To tell the owner now. The agent service checks each run again."""
+    agent = caller.workspace.agents.get(name)
+    if not agent or not (may := rights(caller.user, agent)).can_view:
+        raise NotFound(f"agent: there is no agent {name!r}.")
+    if not may.can_run:
+        raise Forbidden(f"agent: you may not run {name!r}.")
+    if agent.status != "Active":
+        raise Invalid(f"agent: {name!r} is {agent.status}.")
+    if agent.type == "realtime":
+        raise Invalid(f"agent: {name!r} is a realtime agent, which has sessions and no runs.")
