@@ -19,6 +19,7 @@ from sayso.wire import describe
 
 log = logging.getLogger(__name__)
 
+_KEYLESS = ("/sessions", "/sessions/code", "/sign-in")
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
 
 
@@ -54,7 +55,7 @@ class _App(FastAPI):
                 for operation in operations.values():
                     own = [p for p in operation.get("parameters", []) if p["name"] not in ("org", "workspace")]
                     operation["parameters"] = [_path_parameter("org"), _path_parameter("workspace"), *own]
-                    operation["security"] = [] if path.endswith("/sessions") else [{"key": []}]
+                    operation["security"] = [] if path.endswith(_KEYLESS) else [{"key": []}]
         return document
 
 
