@@ -29,9 +29,15 @@ _OPERATOR = "sayso"
 
 
 async def create_workspace(
-    settings: Settings, org: str, workspace: str, *, admin: str = "admin", seed: Document | None = None
+    settings: Settings,
+    org: str,
+    workspace: str,
+    *,
+    admin: str = "admin",
+    seed: Document | None = None,
+    key: str | None = None,
 ) -> str:
-    """Gives the admin's key. `seed` is applied in the same write."""
+    """Gives the admin's key. `seed` is applied in the same write. A caller that has saved a `key` first gives it."""
     name = f"{org}/{workspace}"
     if not (_SLUG.fullmatch(org) and _SLUG.fullmatch(workspace)):
         raise Invalid(f"{name!r} is not ORG/WORKSPACE. Each has up to 63 lowercase letters, digits, - and _.")
@@ -44,7 +50,7 @@ async def create_workspace(
     draft.put("users", user.name, user)
     if seed:
         merge.apply(draft, seed, merge.Registered(plugins.load(settings.plugins).actions, settings.mcp_commands))
-    made = keys.issue(draft, user, utcnow(), name="first")
+    made = keys.issue(draft, user, utcnow(), name="first", key=key)
     async with _published(settings) as tx:
         if (head := await store.create(tx, name, Keyring(settings.secret))) is None:
             raise Conflict(f"The workspace {name} exists already.")

@@ -5,6 +5,8 @@ from sayso.mcp_connections import McpConnections
 from sayso.runtime.service import Chore, Runtime, Service
 from sayso_catalog.document import routes as document_routes
 from sayso_catalog.people import routes as people_routes
+from sayso_catalog.people import session_routes
+from sayso_catalog.people.issuers import Issuers
 from sayso_catalog.skills import access_routes, file_routes
 from sayso_catalog.skills import routes as skill_routes
 from sayso_catalog.tools import routes as tool_routes
@@ -26,6 +28,7 @@ def build(runtime: Runtime) -> Service:
     routers = [
         document_routes.router(runtime),
         people_routes.router(runtime),
+        session_routes.router(runtime, Issuers(egress)),
         skill_routes.router(runtime),
         access_routes.router(runtime),
         file_routes.router(runtime),

@@ -19,8 +19,9 @@ def issue(
     name: str | None = None,
     expires_at: datetime | None = None,
     key_id: str | None = None,
+    key: str | None = None,
 ) -> NewKey:
-    key, key_id = f"sayso_{secrets.token_hex(24)}", key_id or new_id()
+    key, key_id = key or f"sayso_{secrets.token_hex(24)}", key_id or new_id()
     record = KeyRecord(id=key_id, hash=key_hash(key), user_id=user.id, name=name, created_at=now, expires_at=expires_at)
     draft.put("keys", key_id, record)
     return NewKey(id=key_id, key=key, user=user.name, name=name, created_at=now, expires_at=expires_at)
