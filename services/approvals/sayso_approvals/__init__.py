@@ -1,0 +1,1 @@
+"""Asking people about plans and calls, and recording their answer."""

@@ -1,0 +1,1 @@
+"""Telling webhooks and Slack that something waits, and that it is settled."""

@@ -1,0 +1,117 @@
+"""What a receiver is told, as a Standard Webhooks message or as a Slack one."""
+
+import base64
+import hmac
+import html
+from datetime import datetime
+from urllib.parse import quote
+
+from sayso.api.approvals import ApproverGroup
+from sayso.errors import Invalid
+from sayso.jsontext import Json
+from sayso.wire import Wire
+from sayso_approvals.rules import announcements
+from sayso_approvals.rules.waits import CallWait, PlanWait, Wait, one_line
+
+
+class Subject(Wire):
+    """Enough to know what waits. The card has the rest, for those who may read it."""
+
+    id: str
+    kind: str
+    """`plan`, `call` or `retry`."""
+    workspace: str
+    run_id: str
+    root_run_id: str
+    user: str
+    agent: str | None
+    status: str
+    approvers: list[ApproverGroup]
+    decided_by: str | None
+    expires_at: datetime | None
+    url: str | None
+    title: str | None = None
+    revision: int | None = None
+    action: str | None = None
+    input_preview: str | None = None
+    risk_level: str | None = None
+
+
+class Notice(Wire):
+    type: str
+    timestamp: datetime
+    data: Subject
+
+
+def notice_of(wait: Wait, public_url: str | None) -> Notice:
+    """Of a wait that has just begun or just ended."""
+    if isinstance(wait, PlanWait):
+        own: Json = {"kind": "plan", "title": wait.title, "revision": wait.revision}
+    else:
+        assert isinstance(wait, CallWait)
+        own = {
+            "kind": wait.kind,
+            "action": wait.capability_name,
+            "input_preview": wait.input_preview,
+            "risk_level": wait.risk_level,
+        }
+    subject = Subject(
+        id=wait.id,
+        workspace=wait.workspace,
+        run_id=wait.run_id,
+        root_run_id=wait.root_run_id,
+        user=wait.user_name,
+        agent=wait.agent,
+        status=wait.status,
+        approvers=wait.approvers,
+        decided_by=announcements.decided_by(wait),
+        expires_at=wait.expires_at,
+        url=f"{public_url.rstrip('/')}/w/{quote(wait.workspace)}/{wait.family}s/{wait.id}" if public_url else None,
+        **own,
+    )
+    what = announcements.opening(wait) if wait.status == "pending" else wait.status
+    return Notice(type=f"sayso.{wait.family}.{what}", timestamp=wait.resolved_at or wait.created_at, data=subject)
+
+
+def webhook_headers(id_: str, body: bytes, signing_key: str | None, now: datetime) -> dict[str, str]:
+    timestamp = str(int(now.timestamp()))
+    headers = {"webhook-id": id_, "webhook-timestamp": timestamp}
+    if signing_key is not None:
+        signature = hmac.digest(_key_bytes(signing_key), f"{id_}.{timestamp}.".encode() + body, "sha256")
+        headers["webhook-signature"] = f"v1,{base64.b64encode(signature).decode()}"
+    return headers
+
+
+def _key_bytes(key: str) -> bytes:
+    """`whsec_` is followed by the key in base64. Any other text is the key itself."""
+    if not key.startswith("whsec_"):
+        return key.encode()
+    encoded = key.removeprefix("whsec_").strip().rstrip("=")
+    try:
+        return base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+    except ValueError:
+        raise Invalid("The signing key starts with whsec_, and what follows is not base64.") from None
+
+
+def slack_message(notice: Notice) -> Json:
+    """Names, titles and inputs go in plain text, where they can neither mention anyone nor pose as a link."""
+    about = notice.data
+    asker = f"{_text(about.agent)} for {_text(about.user)}" if about.agent else _text(about.user)
+    if about.kind == "plan":
+        thing, detail = f"A plan by {asker}", _text(about.title or "", 300)
+    else:
+        again = " that may already have happened" if about.kind == "retry" else ""
+        thing, detail = (
+            f"A call of {_text(about.action or '')} by {asker}{again}",
+            _text(about.input_preview or "", 300),
+        )
+    state = {"pending": "waits for a decision", "expired": "has expired"}.get(about.status, f"was {about.status}")
+    headline = f"{thing} {state}{f' by {_text(about.decided_by)}' if about.decided_by else ''}."
+    texts: list[Json] = [{"type": "plain_text", "text": text, "emoji": False} for text in (headline, detail) if text]
+    if about.url:
+        texts.append({"type": "mrkdwn", "text": f"<{html.escape(about.url, quote=False)}|Open the card>"})
+    return {"text": headline, "blocks": [{"type": "section", "text": text} for text in texts]}
+
+
+def _text(text: str, length: int = 100) -> str:
+    return html.escape(one_line(text, length), quote=False)

@@ -1,0 +1,107 @@
+"""The routes under /agent/plans and /agent/approvals."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from sayso.api.approvals import Approval, ApprovalDecision, ApprovalResolution
+from sayso.api.plans import Plan, PlanDecision
+from sayso.errors import Invalid, NotFound
+from sayso.ids import is_id
+from sayso.runtime.http.paging import Paging
+from sayso.runtime.http.routing import Caller, api_router, json_response, known_id
+from sayso.runtime.service import Runtime
+from sayso.wire import Page
+from sayso_approvals.desk import Desk
+from sayso_approvals.rules import cards
+from sayso_approvals.rules.deciding import Touch, Vote
+from sayso_approvals.rules.waits import CallWait, PlanWait, Status, Verdict
+from sayso_approvals.storage import history, reading
+from sayso_approvals.storage.reading import Filters
+
+_VERDICTS: dict[str, Verdict] = {"approve": "approved", "reject": "rejected", "deny": "denied"}
+
+
+async def _filters(
+    status: Status | None = None,
+    run_id: Annotated[str | None, Query(alias="runId", description="A root run. Its sub-runs are included.")] = None,
+    user: Annotated[str | None, Query(description="The requester's name.")] = None,
+    agent: str | None = None,
+    decidable: Annotated[bool, Query(description="Only those that have the caller among their approvers.")] = False,
+) -> Filters:
+    if run_id is not None and not is_id(run_id := run_id.lower()):
+        raise Invalid("runId: give the id of a run.")
+    return Filters(status, run_id, user, agent, decidable=decidable)
+
+
+Filtering = Annotated[Filters, Depends(_filters)]
+
+
+def plan_routes(runtime: Runtime, desk: Desk) -> APIRouter:
+    router = api_router(runtime, tag="plans")
+
+    @router.post("/agent/plans/resolve", response_model=Plan)
+    async def resolve_plan(body: PlanDecision, caller: Caller) -> Response:
+        """Approve, amend, reject or deny a plan. The decision names the revision that was read."""
+        id_ = known_id(body.plan_id, "plan")
+        if body.decision == "amend":
+            plan = await desk.amend(id_, body, caller)
+        else:
+            plan = await desk.decide(PlanWait, id_, Vote(_VERDICTS[body.decision], body.revision, body.note), caller)
+        return json_response(cards.plan_card(plan, caller.user))
+
+    @router.get("/agent/plans", response_model=Page[Plan])
+    async def list_plans(caller: Caller, filters: Filtering, window: Paging) -> Response:
+        """The plans of the runs that the caller may read."""
+        found = await reading.search(runtime.db, PlanWait, caller.workspace, caller.user, filters, window)
+        plans = [cards.plan_card(each.wait, caller.user, each.progress) for each in found]
+        return json_response(window.page(plans, lambda plan: plan.id))
+
+    @router.get("/agent/plans/{id}", response_model=Plan)
+    async def get_plan(
+        id: str, caller: Caller, revision: Annotated[int | None, Query(ge=1, le=10**6)] = None
+    ) -> Response:
+        """A plan with its steps' outcomes and its drift. An earlier revision has the status `superseded`."""
+        found = await desk.read(PlanWait, known_id(id, "plan"), caller)
+        plan = found.wait
+        if revision is None or revision == plan.revision:
+            return json_response(cards.plan_card(plan, caller.user, found.progress))
+        if (past := await history.revision(runtime.db, plan.id, revision)) is None:
+            raise NotFound(f"The plan has no revision {revision}. Its latest is {plan.revision}.")
+        return json_response(cards.superseded_card(plan, past, caller.user))
+
+    return router
+
+
+def approval_routes(runtime: Runtime, desk: Desk) -> APIRouter:
+    router = api_router(runtime, tag="approvals")
+
+    @router.post("/agent/approvals/resolve", response_model=ApprovalResolution)
+    async def resolve_approval(body: ApprovalDecision, caller: Caller) -> Response:
+        """Approve or deny one call. The resolution is null while a quorum is short."""
+        vote = Vote(body.decision, note=body.note)
+        call = await desk.decide(CallWait, known_id(body.approval_id, "approval"), vote, caller)
+        return json_response(ApprovalResolution(approval_id=call.id, resolution=cards.resolution(call)))
+
+    @router.get("/agent/approvals", response_model=Page[Approval])
+    async def list_approvals(caller: Caller, filters: Filtering, window: Paging, action: str | None = None) -> Response:
+        """The approvals of the runs that the caller may read."""
+        filters = replace(filters, action=action)
+        found = await reading.search(runtime.db, CallWait, caller.workspace, caller.user, filters, window)
+        approvals = [cards.approval_card(each.wait, caller.user) for each in found]
+        return json_response(window.page(approvals, lambda approval: approval.id))
+
+    @router.get("/agent/approvals/{id}", response_model=Approval)
+    async def get_approval(id: str, caller: Caller) -> Response:
+        """An approval, with the whole input that will be sent."""
+        found = await desk.read(CallWait, known_id(id, "approval"), caller)
+        return json_response(cards.approval_card(found.wait, caller.user))
+
+    @router.post("/agent/approvals/{id}/touch", response_model=Approval)
+    async def touch_approval(id: str, caller: Caller) -> Response:
+        """Start an approval's time-out afresh."""
+        await desk.decide(CallWait, known_id(id, "approval"), Touch(), caller)
+        return await get_approval(id, caller)
+
+    return router

@@ -1,0 +1,59 @@
+"""An amendment is written against the card, where `writeOnly` values are masked. A mask sent back keeps its value."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from sayso import jsontext
+from sayso.api.plans import BoundStep, ProposedStep
+from sayso.errors import Invalid
+from sayso.rules.plans import card_step, check_steps
+from sayso.schemas import MASK
+from sayso_approvals.rules.waits import PlanWait
+
+
+def amended_steps(plan: PlanWait, steps: Sequence[ProposedStep]) -> list[BoundStep]:
+    """Raises Invalid, naming the step and the cause."""
+    earlier = {step.id: step for step in plan.steps}
+    unmasked = []
+    for number, step in enumerate(steps, 1):
+        step_id = step.id or str(number)
+        old = earlier.get(step_id)
+        # Under another capability the value would go to a tool that it was not meant for, or show on the card.
+        if old and old.capability == step.capability:
+            kept = _unmask(step.input, card_step(old, plan.capabilities).input, old.input, f"Step {step_id}: input")
+        else:
+            kept = _unmask(step.input, None, None, f"Step {step_id}: input")
+        unmasked.append(step.model_copy(update={"input": kept}))
+    return check_steps(unmasked, plan.capabilities)
+
+
+def _unmask(sent: Any, shown: Any, real: Any, place: str) -> Any:
+    """`shown` is `real` as the card showed it."""
+    if sent == MASK:
+        if shown != MASK:
+            raise Invalid(f"{place[:300]} is the mask of a hidden value, and there is none to keep. Give the value.")
+        return real
+    if isinstance(sent, dict):
+        shown, real = (shown, real) if isinstance(shown, dict) else ({}, {})
+        return {key: _unmask(item, shown.get(key), real.get(key), f"{place[:300]}.{key}") for key, item in sent.items()}
+    if isinstance(sent, list):
+        shown, real = (shown, real) if isinstance(shown, list) else ([], [])
+        # A list with nothing hidden in it has nothing to mix up.
+        origins = _origins(sent, shown) if shown != real else range(len(sent))
+        was_shown, was_real = dict(enumerate(shown)), dict(enumerate(real))
+        return [
+            _unmask(sent[n], was_shown.get(at), was_real.get(at), f"{place[:300]}[{n}]") for n, at in enumerate(origins)
+        ]
+    return sent
+
+
+def _origins(sent: list[Any], shown: list[Any]) -> list[int]:
+    """Where each item stood before, or -1. One that moved takes its own hidden values along, not its neighbour's."""
+    places = defaultdict(list)
+    for n, item in enumerate(shown):
+        places[jsontext.canonical(item)].append(n)
+    twins = [places.get(jsontext.canonical(item), []) for item in sent]
+    origins = [found[0] if len(found) == 1 else -1 for found in twins]
+    unmoved = len(sent) == len(shown) and all(at in (n, -1) for n, at in enumerate(origins))
+    return list(range(len(sent))) if unmoved else origins

@@ -1,0 +1,1 @@
+"""The SQL for plans and approvals."""

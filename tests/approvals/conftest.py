@@ -1,0 +1,147 @@
+"""The approvals service alone, in the test's process and on real Postgres. The test plays the other services."""
+
+import asyncio
+import json
+import time
+
+import httpx2
+import pytest
+
+from sayso.catalog.records import Entry, KeyRecord, Manifest, fingerprint, key_hash, manifest_digest
+from sayso.ids import utcnow
+from sayso.keyring import Keyring
+from sayso.messages import PlanAsked, Topic
+from sayso.plugins import Plugins
+from sayso.runtime.bus import LocalBus
+from sayso.runtime.catalog import Catalog
+from sayso.runtime.database import Database
+from sayso.runtime.envelopes import Signer
+from sayso.runtime.hints import Hints
+from sayso.runtime.http.app import make_app
+from sayso.runtime.rates import Rates
+from sayso.runtime.schema import migrate
+from sayso.runtime.service import Runtime
+from sayso.runtime.tasks import Background, every
+from sayso.settings import Settings
+from sayso_approvals.service import build
+from tests.approvals.given import ROLES, USERS, WORKSPACE
+from tests.support import databases
+from tests.support.background import complete
+
+TABLES = [
+    "agent_plans",
+    "agent_plan_revisions",
+    "agent_plan_progress",
+    "agent_plan_drift",
+    "approval_requests",
+    "root_runs",
+    "listings",
+    "notification_deliveries",
+    "outbox",
+]
+
+
+class Alone:
+    def __init__(self, settings):
+        keyring, bus = Keyring(settings.secret), LocalBus()
+        catalog, db = Catalog(bus, Signer(keyring, "test")), Database(settings, "approvals")
+        hints = Hints("approvals", None)
+        # With no relay, what the service sends stays in its outbox.
+        self.runtime = Runtime(settings, keyring, Plugins(), catalog, bus, db, None, hints, Rates(), asyncio.Event())
+        self.service, self.db, self.chores = build(self.runtime), db, Background()
+        app = make_app(self.service.routers, lambda: True)
+        self._http = httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://approvals")
+        self._version = 0
+
+    def set_catalog(self, workspace=WORKSPACE, **lists):
+        keys = [
+            KeyRecord(id=name, name=name, hash=key_hash(f"sayso_{name}"), user_id=user.id, created_at=utcnow())
+            for name, user in USERS.items()
+        ]
+        self._version = version = self._version + 1
+        entries = [
+            Entry(workspace=workspace, list=kind, name=item.name, version=version, item=item.model_dump())
+            for kind, items in ({"roles": ROLES, "users": USERS.values(), "keys": keys} | lists).items()
+            for item in items
+        ]
+        digest = manifest_digest(fingerprint(entry.list, entry.name, version) for entry in entries)
+        for record in [*entries, Manifest(workspace=workspace, version=version, floor=version, digest=digest)]:
+            self.runtime.catalog.view.apply(record)
+
+    def start_chores(self):
+        for chore in self.service.chores:
+            self.chores.spawn(every(*chore))
+
+    async def receive(self, *commands):
+        await self.service.subscriptions[0].handle(list(commands))
+
+    async def request(self, user, /, method, path, body=None, workspace=WORKSPACE, **query):
+        url, headers = f"/v1/{workspace}/agent/{path}", {"Authorization": f"Bearer sayso_{user}"}
+        return await self._http.request(method, url, json=body, params=query, headers=headers)
+
+    async def read(self, ask, user="admin", **query):
+        path = f"{'plans' if isinstance(ask, PlanAsked) else 'approvals'}/{ask.id}"
+        return await self.request(user, "GET", path, **query)
+
+    async def card(self, ask, user="admin", **query):
+        return (await self.read(ask, user, **query)).raise_for_status().json()
+
+    async def decide(self, ask, user, decision=None, workspace=WORKSPACE, **fields):
+        if isinstance(ask, PlanAsked):
+            path, body = "plans/resolve", {"planId": ask.id, "decision": decision or "approve"}
+        else:
+            path, body = "approvals/resolve", {"approvalId": ask.id, "decision": decision or "approved"}
+        return await self.request(user, "POST", path, body | fields, workspace)
+
+    async def listed(self, user, path="approvals", /, **query):
+        """The ids, through pages of two."""
+        page = (await self.request(user, "GET", path, limit=2, **query)).raise_for_status().json()
+        rest = await self.listed(user, path, **query | {"cursor": page["nextCursor"]}) if page["nextCursor"] else []
+        return [item["id"] for item in page["items"]] + rest
+
+    async def resumes(self):
+        return await self._sent(Topic.RUN_RESUMES)
+
+    async def audited(self):
+        events = [event for batch in await self._sent(Topic.AUDIT_INTAKE) for event in batch["events"]]
+        return [(event["type"].removeprefix("sayso."), event["data"]["actor"]) for event in events]
+
+    async def everything_stored(self):
+        rows = [await self.db.rows(f"SELECT * FROM {table}") for table in TABLES if table != "outbox"]
+        return "\n".join(repr(tuple(row)) for table in rows for row in table)
+
+    async def until(self, check):
+        give_up = time.monotonic() + 30
+        while not (found := await check()):
+            assert time.monotonic() < give_up, "It never came true."
+            await asyncio.sleep(0.02)
+        return found
+
+    async def _sent(self, topic):
+        rows = await self.db.rows("SELECT topics, payloads FROM outbox ORDER BY id")
+        return [json.loads(value) for row in rows for on, value in zip(*row, strict=True) if on == topic]
+
+
+@pytest.fixture(scope="session")
+def approvals_settings(postgres):
+    settings = Settings(
+        database_url=databases.create_database(postgres.url),
+        secret=["s" * 32],
+        kafka=None,
+        allowed_hosts=["127.0.0.1"],
+        public_url="https://sayso.example/",
+    )
+    complete(migrate(settings, ["approvals"]))
+    return settings
+
+
+@pytest.fixture
+async def alone(approvals_settings):
+    alone = Alone(approvals_settings)
+    await alone.db.rows(f"TRUNCATE {', '.join(TABLES)}")
+    alone.set_catalog()
+    await alone.runtime.catalog.catch_up()
+    yield alone
+    await alone.chores.finish()
+    await alone.service.stop()
+    await alone.db.close()
