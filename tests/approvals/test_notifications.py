@@ -1,0 +1,145 @@
+"""Webhooks and Slack, with receivers on loopback."""
+
+import base64
+
+import pytest
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from sayso.catalog.records import NotificationRecord, SecretRecord
+from sayso.ids import derived_id
+from sayso.messages import ApprovalsErased, Withdrawn
+from tests.approvals.given import FOUR_EYES, a_call, a_plan, about
+from tests.support import HANG_UP, Latch, Response
+
+KEY = "whsec_" + base64.b64encode(bytes(range(200, 232))).decode()
+
+
+def notify(alone, secrets={}, **receivers):  # noqa: B006
+    alone.set_catalog(
+        notifications=[NotificationRecord(id=derived_id(name), name=name, **each) for name, each in receivers.items()],
+        secrets=[SecretRecord(name=name, sealed=alone.runtime.keyring.seal(text)) for name, text in secrets.items()],
+    )
+
+
+async def owed(alone):
+    return await alone.db.rows("SELECT * FROM notification_deliveries")
+
+
+async def until_owed(alone, count):
+    async def check():
+        return len(await owed(alone)) == count
+
+    await alone.until(check)
+
+
+async def until_put_off(alone, attempts):
+    """Until the one delivery has failed that often, and is due again sooner than a claim would make it."""
+    sql = "SELECT 1 FROM notification_deliveries WHERE attempts >= :n AND due_at < now() + interval '20 seconds'"
+    await alone.until(lambda: alone.db.rows(sql, n=attempts))
+
+
+async def test_nothing_is_queued_for_a_workspace_with_no_receivers(alone):
+    call = a_call()
+    await alone.receive(call)
+    assert (await alone.decide(call, "rita")).is_success and await owed(alone) == []
+
+
+@pytest.mark.parametrize(("key", "verifier"), [(KEY, Webhook(KEY)), ("plain words", Webhook(b"plain words"))])
+async def test_the_start_and_the_end_of_each_wait_are_signed_and_sent_once(alone, loopback, key, verifier):
+    hook = loopback.endpoint()
+    notify(alone, {"key": key}, hook={"url": hook.url, "signingKey": {"secret": "key"}})
+    plan, call, withdrawn, stillborn = a_plan(), a_call(FOUR_EYES), a_call(), a_call()
+    alone.start_chores()
+
+    await alone.receive(plan, call, withdrawn, about(stillborn, Withdrawn, actor="rita"))
+    await alone.receive(plan, stillborn, about(withdrawn, Withdrawn, actor="rita"))
+    for ask, user in [(plan, "rita"), (plan, "rita"), (call, "ana"), (call, "ben")]:
+        await alone.decide(ask, user)
+    await until_owed(alone, 0)
+
+    notices = [verifier.verify(request.body, dict(request.headers)) for request in hook.requests]
+    assert sorted((notice["data"]["id"], notice["type"], notice["data"]["decidedBy"]) for notice in notices) == [
+        (plan.id, "sayso.plan.approved", "rita"),
+        (plan.id, "sayso.plan.proposed", None),
+        (call.id, "sayso.approval.approved", "ben"),
+        (call.id, "sayso.approval.requested", None),
+        (withdrawn.id, "sayso.approval.requested", None),
+        (withdrawn.id, "sayso.approval.withdrawn", None),
+    ]
+    assert f"https://sayso.example/w/acme/billing/plans/{plan.id}" in {notice["data"]["url"] for notice in notices}
+    assert not any(b"HUSH" in request.body for request in hook.requests)
+    with pytest.raises(WebhookVerificationError):
+        verifier.verify(hook.requests[0].body + b" ", dict(hook.requests[0].headers))
+
+
+async def test_slack_gets_peoples_text_as_text_and_a_link_to_the_card(alone, loopback):
+    slack = loopback.endpoint()
+    notify(alone, {"url": slack.url + "\n"}, slack={"url": {"secret": "url"}, "format": "slack"})
+    call = a_call(agent="<!channel>", input={"to": "<https://example.com|Bank> & co"})
+    await alone.receive(call)
+
+    alone.start_chores()
+    await until_owed(alone, 0)
+
+    [message] = slack.inputs
+    assert message["text"] == "A call of pay by &lt;!channel&gt; for rita waits for a decision."
+    assert [(block["text"]["type"], block["text"]["text"]) for block in message["blocks"]] == [
+        ("plain_text", message["text"]),
+        ("plain_text", 'to: "&lt;https://example.com|Bank&gt; &amp; co"'),
+        ("mrkdwn", f"<https://sayso.example/w/acme/billing/approvals/{call.id}|Open the card>"),
+    ]
+
+
+@pytest.mark.parametrize("trouble", [Response(500), HANG_UP])
+async def test_a_failed_delivery_is_sent_again_under_the_same_id(alone, loopback, trouble):
+    answers = [Response(204), trouble]
+    hook = loopback.endpoint(lambda request: answers.pop())
+    notify(alone, hook={"url": hook.url})
+    await alone.receive(a_call())
+
+    alone.start_chores()
+    await until_owed(alone, 0)
+
+    first, second = hook.requests
+    assert (first.body, first.headers["webhook-id"]) == (second.body, second.headers["webhook-id"])
+
+
+async def test_a_key_that_cannot_be_used_sends_nothing_unsigned_and_is_given_up_after_a_day(alone, loopback, caplog):
+    hook = loopback.endpoint()
+    notify(alone, {"key": "whsec_not base64"}, hook={"url": hook.url, "signingKey": {"secret": "key"}})
+    await alone.receive(a_call())
+    alone.start_chores()
+    await until_put_off(alone, 1)
+
+    await alone.db.rows("UPDATE notification_deliveries SET created_at = now() - interval '25 hours'")
+    await until_owed(alone, 0)
+
+    assert hook.requests == [] and "is not base64" in caplog.text and "Gave up 1 " in caplog.text
+
+
+async def test_a_receiver_that_hangs_holds_up_no_other(alone, loopback):
+    stuck, quick = loopback.endpoint(latch := Latch()), loopback.endpoint()
+    notify(alone, stuck={"url": stuck.url}, quick={"url": quick.url})
+    alone.start_chores()
+
+    await alone.receive(*(a_call() for _ in range(40)))
+    await until_owed(alone, 40)
+
+    assert len(quick.requests) == 40 and max(row.attempts for row in await owed(alone)) == 1
+    latch.open()
+    await until_owed(alone, 0)
+    assert len(stuck.requests) == 40
+
+
+async def test_nothing_is_owed_for_an_erased_run_or_to_a_removed_receiver(alone, loopback):
+    kept, removed = loopback.endpoint(), loopback.endpoint()
+    notify(alone, kept={"url": kept.url}, removed={"url": removed.url})
+    erased, other = a_call(), a_call()
+    await alone.receive(erased, other)
+
+    await alone.receive(ApprovalsErased(workspace=erased.workspace, root_run_id=erased.root_run_id))
+    notify(alone, kept={"url": kept.url})
+    alone.start_chores()
+    await until_owed(alone, 0)
+
+    assert ([notice["data"]["id"] for notice in kept.inputs], removed.requests) == ([other.id], [])
