@@ -1,0 +1,27 @@
+"""The MCP server. It keeps no sessions, so any replica can answer any request."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from importlib import import_module
+
+from fastapi import Request, Response
+
+from sayso.api.catalog import Me
+from sayso.errors import Unauthenticated
+from sayso_console.api import Api, Upstream, could_be_key
+
+
+def endpoint(upstream: Upstream, origins: Sequence[str]) -> Callable[[Request], Awaitable[Response]]:
+    async def mcp(request: Request) -> Response:
+        scheme, _, key = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not could_be_key(key := key.strip()):
+            raise Unauthenticated("Send a key as `Authorization: Bearer sayso_…`.")
+        api = Api(upstream, "{org}/{workspace}".format_map(request.path_params), key)
+        await api.get(Me, "/me")
+        # The SDK takes about a second to load, and runs in this process must not stall for it.
+        await asyncio.to_thread(import_module, "sayso_console.mcp_server.protocol")
+        from sayso_console.mcp_server.protocol import Exchange
+
+        return Exchange(api, origins)
+
+    return mcp

@@ -1,0 +1,75 @@
+"""The tools, spoken over streamable HTTP by the official SDK."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import Response
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.types import Receive, Scope, Send
+
+from sayso import jsontext, limits
+from sayso.errors import Forbidden, NotFound, SaysoError
+from sayso_console.api import Api
+from sayso_console.mcp_server.tools import TOOLS
+
+_SENT_BY_A_RUN = "sayso/run-id"
+
+
+class Exchange(Response):
+    """One request, from a caller whose key has been checked."""
+
+    def __init__(self, api: Api, origins: Sequence[str]) -> None:
+        super().__init__()
+        self._api = api
+        self._origins = ["/".join(url.split("/")[:3]) for url in origins]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        manager = StreamableHTTPSessionManager(
+            _server(),
+            stateless=True,
+            json_response=True,
+            # The Host is whatever a gateway is called. A rebound name gains nothing, as it has no key.
+            security_settings=TransportSecuritySettings(validate_host=False, allowed_origins=self._origins),
+            max_request_body_size=limits.REQUEST_BYTES,
+        )
+        async with manager.run():
+            await manager.handle_request({**scope, "api": self._api}, receive, send)
+
+
+@cache
+def _server() -> Server[Any]:
+    offered = [
+        types.Tool(
+            name=name,
+            description=tool.description,
+            input_schema=tool.arguments.model_json_schema(),
+            annotations=types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=tool.decides),
+        )
+        for name, tool in TOOLS.items()
+    ]
+
+    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=offered)
+
+    return Server("sayso", version=version("sayso"), on_list_tools=list_tools, on_call_tool=_call_tool)
+
+
+async def _call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+    try:
+        if (tool := TOOLS.get(params.name)) is None:
+            raise NotFound(f"There is no such tool. There are: {', '.join(TOOLS)}.")
+        if tool.decides and _SENT_BY_A_RUN in (context.meta or {}):
+            raise Forbidden("This call comes from a sayso run, and an agent may not decide.")
+        return _result(await tool.call(context.request.scope["api"], params.arguments or {}))
+    except SaysoError as error:
+        return _result({"error": {"status": error.status, "code": error.code, "message": error.message}}, failed=True)
+
+
+def _result(body: Any, *, failed: bool = False) -> types.CallToolResult:
+    text = types.TextContent(type="text", text=jsontext.dumps(body))
+    return types.CallToolResult(content=[text], structured_content=body, is_error=failed)

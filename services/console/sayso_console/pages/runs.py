@@ -1,0 +1,82 @@
+"""Runs: the list, a run's timeline and the provenance of its skills, and calls through the Actions API."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+import httpx2
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+
+from sayso.api.catalog import ActionSummary
+from sayso.api.runs import Run
+from sayso.errors import NotFound
+from sayso_console.api import path
+from sayso_console.pages.stories import read_run, story_of
+from sayso_console.web.fields import fields_for, read_input
+from sayso_console.web.visit import Routes, Visit
+
+routes = Routes()
+
+
+@routes.get("/runs")
+async def listing(visit: Visit) -> Response:
+    filters = {name: visit.query(name) for name in ("status", "agent", "user", "cursor")}
+    return visit.show("runs/list.html", page=await visit.api.page(Run, "/runs", order="desc", limit=50, **filters))
+
+
+@routes.get("/runs/{id}")
+async def show(visit: Visit) -> Response:
+    story = await story_of(visit.api, await read_run(visit.api, visit.params["id"]), visit.query("cursor"))
+    return visit.show("runs/run.html", story=story)
+
+
+@routes.get("/runs/{id}/events")
+async def events(visit: Visit) -> Response:
+    """The API's stream, passed on: a browser's EventSource cannot send a key."""
+    last = visit.request.headers.get("last-event-id", "")
+    headers = {"Last-Event-ID": last} if last and last.isascii() and last.isprintable() else {}
+    stream = await visit.api.request("GET", path("runs", visit.params["id"], "events"), None, headers, stream=True)
+
+    async def chunks() -> AsyncIterator[bytes]:
+        try:
+            with suppress(httpx2.TransportError):  # The browser connects again by itself.
+                async for chunk in stream.aiter_bytes():
+                    yield chunk
+        finally:
+            await stream.aclose()
+
+    return StreamingResponse(chunks(), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+@routes.post("/runs/{id}/answer")
+async def answer(visit: Visit) -> Response:
+    body = {"id": visit.form["question"], "answer": visit.form["answer"]}
+    await visit.api.send("POST", path("runs", visit.params["id"], "answer"), body)
+    return visit.go(visit.url("runs", visit.params["id"]))
+
+
+@routes.post("/runs/{id}/cancel")
+async def cancel(visit: Visit) -> Response:
+    await visit.api.send("POST", path("runs", visit.params["id"], "cancel"))
+    return visit.go(visit.url("runs", visit.params["id"]), "The run is cancelled.")
+
+
+@routes.get("/actions/{id}")
+async def action_form(visit: Visit) -> Response:
+    action = await _action(visit)
+    return visit.show("runs/invoke.html", action=action, fields=fields_for(action.input_schema))
+
+
+@routes.post("/actions/{id}")
+async def invoke(visit: Visit) -> Response:
+    action = await _action(visit)
+    given = read_input(fields_for(action.input_schema), visit.form)
+    body = {"action": action.name, "input": given, "requestId": visit.form.optional("requestId")}
+    return visit.go(visit.url("runs", (await visit.api.send("POST", "/invocations", body))["id"]))
+
+
+async def _action(visit: Visit) -> ActionSummary:
+    for action in await visit.api.all(ActionSummary, "/actions"):
+        if action.id == visit.params["id"]:
+            return action
+    raise NotFound("There is no such action that you may invoke.")

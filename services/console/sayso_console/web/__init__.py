@@ -1,0 +1,1 @@
+"""What every page needs: cookies, forms, templates and safe text."""

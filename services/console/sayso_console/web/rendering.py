@@ -1,0 +1,49 @@
+"""Templates. One in SAYSO_TEMPLATES replaces that of the same name, and may extend it as `sayso/NAME`."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sayso.ids import new_id, utcnow
+from sayso_console.web import assets, looks, text
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+class Templates:
+    def __init__(self, overrides: Path | None) -> None:
+        self._overrides = overrides
+
+    def render(self, template: str, /, **values: Any) -> str:
+        return self._environment.get_template(template).render(values)
+
+    @cached_property
+    def _environment(self) -> "Environment":
+        import jinja2
+
+        own = jinja2.PackageLoader("sayso_console")
+        overrides = [jinja2.FileSystemLoader(self._overrides)] if self._overrides else []
+        environment = jinja2.Environment(
+            loader=jinja2.ChoiceLoader([jinja2.PrefixLoader({"sayso": own}), *overrides, own]),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.filters.update(
+            visible=text.visible,
+            markdown=text.markdown,
+            json=text.as_json,
+            duration=text.duration,
+            counted=text.counted,
+        )
+        environment.tests.update(hiding_characters=text.has_unseen)
+        environment.globals.update(
+            static=assets.address,
+            skill_icon=looks.skill_icon,
+            skill_colour=looks.skill_colour,
+            new_id=new_id,
+            now=utcnow,
+        )
+        return environment
