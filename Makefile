@@ -44,7 +44,7 @@ programs:
 	@$(REQUIRED_PYTHON) tests/support/programs.py
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
 $(BIN)/uv:

@@ -1,0 +1,1 @@
+"""The agent service: runs, the loop, prompts, gates, tool calls and recovery."""

@@ -1,5 +1,43 @@
-from sayso.runtime.service import Runtime, Service
+"""Wires the agent service together."""
+
+from functools import partial
+
+from sayso.messages import ContentPart, Resume, RunCommand, Topic
+from sayso.runtime.inbox import Subscription
+from sayso.runtime.service import Chore, Runtime, Service
+from sayso_agent import realtime
+from sayso_agent.runs import routes
+from sayso_agent.runs.erasure import erase_expired
+from sayso_agent.runs.intake import Intake
+from sayso_agent.runs.topics import Topics
+from sayso_agent.search import documents
+from sayso_agent.work.effects import Effects
+from sayso_agent.work.worker import Worker
 
 
 def build(runtime: Runtime) -> Service:
-    return Service()
+    effects = Effects(runtime)
+    worker = Worker(effects)
+    intake = Intake(runtime, worker)
+    topics = Topics(runtime, intake, worker)
+
+    async def stop() -> None:
+        await worker.stop()
+        await effects.close()
+
+    return Service(
+        routers=[routes.routes(runtime, intake, worker), documents.routes(runtime), realtime.routes(effects)],
+        subscriptions=[
+            Subscription(Topic.RUN_REQUESTS, None, topics.on_requests),
+            Subscription(Topic.RUN_RESUMES, Resume, topics.on_resumes),
+            Subscription(Topic.RUN_COMMANDS, RunCommand, topics.on_commands),
+            Subscription(Topic.CATALOG_CONTENT, ContentPart, effects.contents.store),
+        ],
+        chores=[
+            Chore(0.5, worker.claim_for_ever),
+            Chore(worker.lease_seconds / 5, worker.renew_leases),
+            Chore(0.5, worker.wake_runs_of_disabled_users),
+            Chore(5, partial(erase_expired, runtime)),
+        ],
+        stop=stop,
+    )

@@ -62,6 +62,8 @@ class Wait(Wire):
     question: str | None = None
     name: str | None = None
     input: Any = None
+    expires_at: datetime | None = None
+    """For a question or a client tool. A plan or an approval has its own."""
 
 
 class Usage(Wire):

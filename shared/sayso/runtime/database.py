@@ -54,6 +54,8 @@ def make_engine(settings: Settings, schema: str) -> AsyncEngine:
                 "search_path": schema,
                 "application_name": f"sayso-{schema}",
                 "jit": "off",
+                # Queues are tiny when a statement is first planned, and then fill with dead rows.
+                "enable_seqscan": "off",
                 # A frozen process must not hold its locks for longer than its leases.
                 "idle_in_transaction_session_timeout": f"{max(settings.lease_seconds, 10):.0f}s",
             },

@@ -55,12 +55,12 @@ class Hints:
 
     def send(self, key: str, detail: Any = None) -> None:
         """Listeners in this process get the detail, and those elsewhere get None."""
-        self._tell(key, detail)
+        self.tell(key, detail)
         self._forward(key, None)
 
     def broadcast(self, key: str, text: str) -> None:
         """Listeners everywhere get the text, which is at most a few kilobytes."""
-        self._tell(key, text)
+        self.tell(key, text)
         self._forward(key, text)
 
     @contextmanager
@@ -82,9 +82,10 @@ class Hints:
 
     def wake_all(self) -> None:
         for key in list(self._listeners):
-            self._tell(key, None)
+            self.tell(key, None)
 
-    def _tell(self, key: str, detail: Any) -> None:
+    def tell(self, key: str, detail: Any = None) -> None:
+        """In this process alone."""
         for listener in self._listeners.get(key, ()):
             listener(detail)
 
@@ -104,7 +105,7 @@ class Hints:
             def received(_connection: object, pid: int, _channel: str, payload: object) -> None:
                 if pid != own_pid:
                     for key, text in jsontext.loads(str(payload)):
-                        self._tell(key, text)
+                        self.tell(key, text)
 
             try:
                 connection.add_termination_listener(lambda _: self._pending.set())

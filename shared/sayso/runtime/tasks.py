@@ -83,8 +83,8 @@ class Background:
         if not task.cancelled() and (error := task.exception()):
             log.error("A background task failed.", exc_info=error)
 
-    async def finish(self, seconds: float = 0) -> None:
-        """Gives the tasks that long, and cancels the rest."""
+    async def finish(self, seconds: float | None = 0) -> None:
+        """Gives the tasks that long, or with None as long as they take, and cancels the rest."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while self._tasks:

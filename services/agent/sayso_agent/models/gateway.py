@@ -4,7 +4,7 @@ import asyncio
 import importlib
 import logging
 import random
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import httpx2
@@ -30,10 +30,16 @@ log = logging.getLogger(__name__)
 
 class Models:
     def __init__(
-        self, egress: Egress, keyring: Keyring, *, sleep: Callable[[float], Awaitable[None]] = asyncio.sleep
+        self,
+        egress: Egress,
+        keyring: Keyring,
+        *,
+        operator_keys: Mapping[str, str] | None = None,
+        sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
     ) -> None:
         self._egress = egress
         self._keyring = keyring
+        self._operator_keys = operator_keys or {}
         self._sleep = sleep
         self._lines: dict[tuple[str | None, ...], Line] = {}
         self._opening = asyncio.Lock()
@@ -81,6 +87,9 @@ class Models:
         self._lines.clear()
 
     def _key(self, workspace: Workspace, model: ModelRecord) -> str:
+        # Only ever to the provider's own address: a workspace must not be able to send it to one of its choosing.
+        if model.base_url is None and model.api_key is None:
+            return self._operator_keys.get(model.provider, "")
         try:
             key = self._keyring.reveal(workspace, model.api_key).strip() if model.api_key else ""
         except Invalid as error:

@@ -1,0 +1,40 @@
+"""What a plan's card says of each capability. The server works it out, so the model cannot play it down."""
+
+from sayso.catalog.records import ActionRecord, AgentRecord
+from sayso.catalog.workspace import Workspace
+from sayso.rules.plans import Capability
+from sayso.rules.policy import is_enabled, may_ask
+from sayso_agent.loop.toolbox import TASK_SCHEMA, Tool
+
+_RISKS = ("low", "medium", "high")
+
+
+def capability_of(workspace: Workspace, tool: Tool, *, in_doubt: bool = False) -> Capability:
+    def work_out() -> Capability:
+        if action := tool.action:
+            return Capability(
+                input_schema=action.input_schema,
+                risk_level=action.risk_level,
+                credits=action.credits,
+                requires_approval=in_doubt or may_ask(workspace, action),
+            )
+        assert tool.agent
+        reach = _reach(workspace, tool.agent)
+        return Capability(
+            input_schema=TASK_SCHEMA,
+            risk_level=max((action.risk_level for action in reach), key=_RISKS.index, default="low"),
+            requires_approval=any(may_ask(workspace, action) for action in reach),
+            reach=sorted(action.name for action in reach),
+        )
+
+    return workspace.remember(("capability", tool.name, in_doubt), work_out)
+
+
+def _reach(workspace: Workspace, agent: AgentRecord) -> list[ActionRecord]:
+    """Only agents' own tools count, since no skill can be activated below an approved plan."""
+    agents = [agent]
+    for each in agents:
+        subs = (workspace.agents.get(name) for name in each.sub_agents)
+        agents += [sub for sub in subs if sub and sub.status == "Active" and sub not in agents]
+    actions = (workspace.actions.get(name) for name in {name for each in agents for name in each.actions})
+    return [action for action in actions if action and action.status == "Active" and is_enabled(workspace, action)]

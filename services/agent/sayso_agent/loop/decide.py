@@ -1,0 +1,179 @@
+"""The core: given a run's state, a signal and the world, what happens."""
+
+from typing import assert_never
+
+from sayso.catalog.workspace import Workspace
+from sayso.jsontext import as_text
+from sayso.messages import PlanProgressed, Resume, SkillsFound
+from sayso.rules.access import rights
+from sayso.wire import Problem
+from sayso_agent.loop import calls, limits, planning, questions, repeats, signals, skills, turns
+from sayso_agent.loop.lifecycle import end_run, fail_run, start_run
+from sayso_agent.loop.moment import Decision, Moment, Place
+from sayso_agent.loop.records import RunMoved, RunStatus
+from sayso_agent.loop.signals import Signal
+from sayso_agent.loop.state import Run, Step, Tree
+from sayso_agent.loop.world import World
+from sayso_agent.tools.outcomes import Outcome
+
+SUB_RUNS_AT_ONCE = 5
+
+
+def decide(tree: Tree, signal: Signal, world: World) -> Decision:
+    """Evolves the tree by each record of the decision that it returns."""
+    m, binding = Moment(tree, world), tree.binding
+    changes = binding.changes if binding else 0
+    _end_what_lost_its_authority(m)
+    _take(m, signal)
+    _advance(m)
+    for each in {binding, tree.binding}:
+        if each and each.changes > (changes if each is binding else 0):
+            progress = PlanProgressed(**m.about, id=each.plan_id, seq=each.changes, outcomes=each.outcomes())
+            m.send(progress, superseding=each.plan_id)
+    return m.decision
+
+
+def left_behind(tree: Tree) -> list[Signal]:
+    """What the process that held this tree before had begun and not finished."""
+    lost = Outcome("unknown", "sayso stopped while the call was in flight")
+    steps = [step for run in tree.live.values() for step in run.open.values()]
+    return [
+        *(
+            signals.CallReturned(step.id, step.attempts.ticket or "", lost)
+            for step in tree.in_flight.values()
+            if step.attempts
+        ),
+        *(signals.TurnInterrupted(step.id) for step in steps if step.type == "Prompt"),
+    ]
+
+
+def next_deadline(tree: Tree, workspace: Workspace) -> float | None:
+    deadlines = [wait.deadline for wait in tree.waits.values()]
+    for run in tree.live.values():
+        if agent := workspace.agents.get(run.agent or ""):
+            deadlines.append(limits.time_runs_out(run, agent.limits))
+    return min((deadline for deadline in deadlines if deadline is not None), default=None)
+
+
+def _end_what_lost_its_authority(m: Moment) -> None:
+    if m.requester is None:
+        error = Problem(code="user_disabled", message="The run's user was disabled or removed.")
+        end_run(m, m.tree.root, "cancelled", error=error, by="sayso")
+    for run in list(m.tree.live.values()):
+        if run.agent and not run.ended:
+            agent = m.workspace.agents.get(run.agent)
+            usable = agent and agent.status == "Active" and (run.parent or rights(m.user, agent).can_run)
+            if not usable:
+                fail_run(m, run, "agent_unavailable", f"The agent {run.agent} is no longer available to this user.")
+
+
+def _take(m: Moment, signal: Signal) -> None:
+    tree = m.tree
+    match signal:
+        case signals.TurnTaken() | signals.TurnFailed() | signals.TurnInterrupted():
+            _on_turn(m, signal)
+        case signals.CallReturned():
+            calls.on_return(m, signal)
+        case Resume() | signals.Answered() | SkillsFound():
+            _on_wait(m, signal)
+        case signals.TimePassed():
+            _on_time(m)
+        case signals.Cancelled():
+            end_run(m, tree.root, "cancelled", by=signal.by)
+        case signals.Aborted():
+            fail_run(m, tree.root, "internal_error", f"sayso failed on this run ({signal.cause}). Its log has more.")
+        case _:
+            assert_never(signal)
+
+
+def _on_turn(m: Moment, signal: signals.TurnTaken | signals.TurnFailed | signals.TurnInterrupted) -> None:
+    turn = m.tree.steps[signal.step]
+    if turn.finished_at is not None:
+        return
+    if isinstance(signal, signals.TurnTaken):
+        turns.on_reply(m, turn, signal.reply)
+    elif isinstance(signal, signals.TurnInterrupted):
+        turns.ask_model(m, turn)
+    else:
+        m.end(turn, "failed", signal.cause)
+        fail_run(m, turn.run, "model_error", signal.cause)
+
+
+def _on_wait(m: Moment, signal: Resume | signals.Answered | SkillsFound) -> None:
+    """Each wait is consumed once, and only by its own kind of answer."""
+    if (wait := m.tree.waits.get(signal.id)) is None:
+        return
+    if isinstance(signal, SkillsFound) and wait.on == "conversation":
+        skills.carry_in(m, wait, signal.skill_ids)
+    elif wait.step and isinstance(signal, signals.Answered) and wait.on in ("question", "clientTool"):
+        questions.on_answer(m, m.tree.steps[wait.step], wait, signal.answer)
+    elif wait.step and isinstance(signal, Resume) and signal.digest == wait.digest:
+        (planning if wait.on == "plan" else calls).on_decision(m, m.tree.steps[wait.step], signal)
+
+
+def _on_time(m: Moment) -> None:
+    root = m.tree.root
+    if root.status == "queued":
+        if root.agent:
+            planning.set_plan_mode(m)
+        start_run(m, root)
+        if root.agent:
+            planning.note_unsupported(m)
+            skills.activate_requested(m)
+    for run in list(m.tree.live.values()):
+        if run.agent and not run.ended:
+            limits.enforce_time(m, run)
+    for wait in [wait for wait in m.tree.waits.values() if wait.deadline and wait.deadline <= m.now]:
+        if wait.step:
+            questions.on_silence(m, m.tree.steps[wait.step], wait)
+        else:
+            skills.carry_in(m, wait, None)
+
+
+def _advance(m: Moment) -> None:
+    """Moves every run as far as it can go, and then says which of them are waiting."""
+    recorded = -1
+    while recorded != len(m.decision.records):
+        recorded = len(m.decision.records)
+        for run in list(m.tree.live.values()):
+            if run.status in ("running", "waiting"):
+                _advance_run(m, run)
+    for run in list(m.tree.live.values())[::-1]:
+        status: RunStatus = "running" if not run.open or any(map(_moves, run.open.values())) else "waiting"
+        if run.status not in ("queued", status):
+            m.record(RunMoved(run=run.id, at=m.now, status=status), run)
+
+
+def _moves(step: Step) -> bool:
+    if step.child_run:
+        return step.child_run.status == "running"
+    return step.type in ("Prompt", "Actions") and not step.wait
+
+
+def _advance_run(m: Moment, run: Run) -> None:
+    for step in list(run.open.values()):
+        if not run.ended:
+            repeats.feed(m, step)
+    children = [step.child_run for step in run.open.values() if step.child_run]
+    for child in children[:SUB_RUNS_AT_ONCE]:
+        if child.status == "queued":
+            start_run(m, child)
+    if run.ended or run.open or (m.tree.waits and any(wait.step is None for wait in m.tree.waits.values())):
+        return
+    if run.agent is None or m.agent_of(run).type == "proxy":
+        _make_the_one_call(m, run)
+    elif not planning.run_next_step(m, run):
+        turns.begin_turn(m, run)
+
+
+def _make_the_one_call(m: Moment, run: Run) -> None:
+    """A run through the Actions API, or a proxy agent's, is one call and has no model."""
+    step = next((step for step in reversed(run.steps) if step.type in ("Actions", "Retry")), None)
+    if step is None:
+        input = {"task": run.input} if run.agent else run.input
+        calls.call_action(m, Place(run), run.agent or m.request.action or "", input)
+    elif step.status == "succeeded":
+        end_run(m, run, "succeeded", step.output)
+    else:
+        problem = Problem(code=step.began.reason or f"action_{step.status}", message=as_text(step.output))
+        end_run(m, run, "denied" if step.status == "denied" else "failed", error=problem)

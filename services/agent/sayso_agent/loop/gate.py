@@ -1,0 +1,124 @@
+"""The one gate. Direct calls, loops, delegations, plan execution and the Actions API all pass here."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sayso import jsontext, limits
+from sayso.catalog.workspace import Workspace
+from sayso.errors import Invalid
+from sayso.jsontext import Json
+from sayso_agent.loop.binding import Binding
+from sayso_agent.loop.state import Run, Tree
+from sayso_agent.loop.toolbox import Tool, shown_input
+
+Reason = Literal[
+    "unknown_tool",
+    "tool_disabled",
+    "plan_required",
+    "invalid_input",
+    "already_denied",
+    "plan_drift",
+    "tool_changed",
+    "invalid_plan",
+    "skill_unavailable",
+    "skill_after_approval",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Refuse:
+    reason: Reason
+    why: str  # For the model: what was refused, why, and what to do next.
+
+
+@dataclass(frozen=True, slots=True)
+class Admit:
+    tool: Tool
+    input: Json
+    plan_step: str | None = None
+
+
+def read_arguments(text: str, most_bytes: int = limits.CALL_INPUT_BYTES) -> Json | Refuse:
+    if len(text.encode()) > most_bytes:
+        return invalid(f"they are larger than {most_bytes // limits.KB} KB")
+    try:
+        arguments = jsontext.parse(text) if text.strip() else {}
+    except Invalid as error:
+        return invalid(error.message)
+    return arguments if isinstance(arguments, dict) else invalid("they must be one JSON object")
+
+
+def invalid(cause: str) -> Refuse:
+    return Refuse("invalid_input", f"The arguments are not valid: {cause.rstrip('.')}. Correct them and call again.")
+
+
+def unknown(name: str) -> Refuse:
+    return Refuse("unknown_tool", f"This run has no tool or sub-agent named {name[:200]!r}. Use only those offered.")
+
+
+def gate_tool(tool: Tool | None, name: str) -> Tool | Refuse:
+    """Authority is never pinned, so this part is asked again before every attempt."""
+    if tool is None:
+        return unknown(name)
+    if not tool.enabled:
+        return Refuse("tool_disabled", f"The workspace's policy has disabled {name}. Go on without it, or say so.")
+    return tool
+
+
+def gate_plan_mode(tree: Tree, run: Run, tool: Tool, workspace: Workspace) -> Refuse | None:
+    if run is not tree.root or not tree.plan_mode or (tree.binding and not tree.binding.closed):
+        return None
+    agent = workspace.agents.get(run.agent or "")
+    if _reads(tool) and agent and agent.read_before_plan:
+        return None
+    why = f"{tool.name} cannot run until a plan is approved. Call propose_plan, on its own, with every step you intend."
+    return Refuse("plan_required", why)
+
+
+def gate(
+    tree: Tree, run: Run, name: str, found: Tool | None, input: Json | Refuse, workspace: Workspace
+) -> Admit | Refuse:
+    """The order of the checks is the order in which reasons are given. Approvals come after, at dispatch."""
+    tool = gate_tool(found, name)
+    if isinstance(tool, Refuse):
+        return tool
+    if refusal := gate_plan_mode(tree, run, tool, workspace):
+        return refusal
+    if isinstance(input, Refuse):
+        return input
+    if objection := tool.rules.objection(input):
+        return invalid(objection)
+    if tree.denied and (name, jsontext.canonical(input)) in tree.denied:
+        why = f"A person has already denied {name} with this input. Do not try it again: find another way, or stop."
+        return Refuse("already_denied", why)
+    # A delegation binds the sub-agent's task, not its calls.
+    if run is not tree.root or tree.binding is None:
+        return Admit(tool, input)
+    step = tree.binding.match(name, input)
+    if step is None:
+        return Admit(tool, input) if _reads(tool) else _drift(name, tree.binding, workspace)
+    return Admit(tool, input, step.id) if tree.binding.targets.get(name) == tool.target else changed(name)
+
+
+def changed(name: str) -> Refuse:
+    why = f"{name} has had its target changed since it was shown for approval, so it did not run. Ask anew."
+    return Refuse("tool_changed", why)
+
+
+def _reads(tool: Tool) -> bool:
+    return tool.action is not None and tool.action.read_only
+
+
+def _drift(name: str, binding: Binding, workspace: Workspace) -> Refuse:
+    steps = [
+        step.model_dump(exclude_defaults=True)
+        | {"input": shown_input(workspace, step.capability or "", step.input), "outcome": outcome}
+        for step, outcome in zip(binding.steps, binding.outcomes(), strict=True)
+    ]
+    return Refuse(
+        "plan_drift",
+        f"This call of {name} fits no usable step of the approved plan. A call must have exactly a step's pinned input "
+        "and no other keys than its open ones; steps go in order, after what they depend on, at most maxCalls times. "
+        "Follow the plan, or call propose_plan with an updated one. The approved steps:\n"
+        + jsontext.cut(jsontext.dumps(steps), 32 * limits.KB),
+    )

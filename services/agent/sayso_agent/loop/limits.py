@@ -1,0 +1,53 @@
+"""The limits of a run's agent. Tokens, credits and depth also count against every ancestor's."""
+
+from sayso.catalog.document import Limits
+from sayso_agent.loop.lifecycle import exceed
+from sayso_agent.loop.moment import Moment
+from sayso_agent.loop.state import Run
+
+
+def _limited(m: Moment, run: Run) -> list[tuple[Run, Limits]]:
+    """The root first, since its failure ends the others too."""
+    return [(each, m.agent_of(each).limits) for each in run.lineage() if each.agent][::-1]
+
+
+def allows_turn(m: Moment, run: Run) -> bool:
+    limits = m.agent_of(run).limits
+    if len(run.turns) >= limits.max_turns:
+        exceed(m, run, "maxTurns", limits.max_turns)
+    elif run.refused_turns >= limits.max_refusals:
+        exceed(m, run, "maxRefusals", limits.max_refusals)
+    return not run.ended
+
+
+def allows_tokens(m: Moment, run: Run) -> bool:
+    for each, limits in _limited(m, run):
+        if limits.max_tokens and each.input_tokens + each.output_tokens > limits.max_tokens:
+            exceed(m, each, "maxTokens", limits.max_tokens)
+    return not run.ended
+
+
+def allows_credits(m: Moment, run: Run, credits: float) -> bool:
+    for each, limits in _limited(m, run) if credits else ():
+        # Rounded, so that three calls of 0.1 fit a limit of 0.3.
+        if limits.max_credits is not None and round(each.credits + credits, 9) > limits.max_credits:
+            exceed(m, each, "maxCredits", limits.max_credits)
+    return not run.ended
+
+
+def allows_sub_run(m: Moment, run: Run) -> bool:
+    lineage = _limited(m, run)
+    if len(lineage) > (deepest := min(limits.max_depth for _, limits in lineage)):
+        exceed(m, run, "maxDepth", deepest)
+    return not run.ended
+
+
+def time_runs_out(run: Run, limits: Limits) -> float | None:
+    """Waiting does not count."""
+    return run.moved_at + limits.max_seconds - run.worked if limits.max_seconds and run.status == "running" else None
+
+
+def enforce_time(m: Moment, run: Run) -> None:
+    limits = m.agent_of(run).limits
+    if (deadline := time_runs_out(run, limits)) is not None and m.now >= deadline:
+        exceed(m, run, "maxSeconds", limits.max_seconds or 0)

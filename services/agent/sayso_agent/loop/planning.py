@@ -1,0 +1,165 @@
+"""Plan mode: turning it on, proposing a plan, the decision on it, and running its steps without the model."""
+
+from collections.abc import Sequence
+
+from pydantic_core import to_json
+
+from sayso import limits
+from sayso.api.plans import PlanProposal, PlanSkill
+from sayso.catalog.records import AgentRecord, SkillRecord
+from sayso.errors import Invalid
+from sayso.jsontext import Json
+from sayso.messages import PlanAsked, Resume
+from sayso.rules.approvers import are_met, groups_for
+from sayso.rules.plans import as_proposal, check_steps
+from sayso.wire import Problem
+from sayso_agent.loop import calls, skills
+from sayso_agent.loop.builtins import parsed
+from sayso_agent.loop.card import capability_of
+from sayso_agent.loop.gate import Refuse, read_arguments
+from sayso_agent.loop.lifecycle import end_run
+from sayso_agent.loop.moment import Moment, Place, place_of
+from sayso_agent.loop.records import Draft, PlanApproved, PlanClosed, PlanModeOn, WaitClosed, WaitOpened
+from sayso_agent.loop.state import Run, Step, Tree
+from sayso_agent.loop.toolbox import toolbox
+
+
+def may_plan(tree: Tree, run: Run, agent: AgentRecord) -> bool:
+    return run is tree.root and (tree.plan_mode or agent.supports_plan_mode)
+
+
+def set_plan_mode(m: Moment) -> None:
+    root, agent = m.tree.root, m.agent_of(m.tree.root)
+    demanded = agent.require_plan_mode or m.world.advice.plan_required
+    if agent.type == "loop" and (demanded or (m.request.plan_mode and agent.supports_plan_mode)):
+        m.record(PlanModeOn(), root)
+
+
+def note_unsupported(m: Moment) -> None:
+    if m.request.plan_mode and not m.tree.plan_mode:
+        told = "Plan mode was asked for, but this agent does not support it, so it is off."
+        m.note(Place(m.tree.root), "plan_mode_unsupported", told)
+
+
+def read_proposal(arguments: str) -> PlanProposal | Refuse:
+    return parsed(PlanProposal, read_arguments(arguments, limits.PLAN_BYTES))
+
+
+def propose(m: Moment, place: Place, proposal: PlanProposal | Refuse) -> None:
+    # Even a bad plan shows that the model means to ask first.
+    if not m.tree.plan_mode:
+        m.record(PlanModeOn(unasked=True), place.run)
+    try:
+        if isinstance(proposal, Refuse):
+            raise Invalid(proposal.why)
+        _submit(m, place, proposal)
+    except Invalid as error:
+        why = f"Nobody was shown this plan. {error.message} Call propose_plan again with a corrected one."
+        m.refuse(place, "propose_plan", Refuse("invalid_plan", why))
+
+
+def _submit(m: Moment, place: Place, proposal: PlanProposal) -> None:
+    run, agent = place.run, m.agent_of(place.run)
+    chosen = skills.choose(m, run, proposal.skills) if proposal.skills else []
+    if isinstance(chosen, Refuse):
+        raise Invalid(chosen.why)
+    gained = list({skill.id: skill for skill in chosen if skill}.values())
+    box = toolbox(m.tree, run, m.user, m.world, gained)
+    tools = {name: tool for name, tool in {**box.actions, **box.agents}.items() if tool.enabled}
+    steps = check_steps(proposal.steps, {name: capability_of(m.workspace, tool) for name, tool in tools.items()})
+    if m.world.advice.objection:
+        raise Invalid(m.world.advice.objection)
+
+    used = {step.capability: tools[step.capability] for step in steps if step.capability}
+    draft = Draft(
+        title=proposal.title,
+        rationale=proposal.rationale,
+        skill_ids=[skill.id for skill in gained],
+        steps=steps,
+        targets={name: tool.target for name, tool in used.items()},
+    )
+    card: Json = {
+        "id": m.world.new_id(),
+        "approvers": groups_for([agent.plan_approvers], m.request.user),
+        "digest": m.world.digest(to_json(draft).decode()),
+        "timeout_seconds": m.workspace.settings.plan_timeout_seconds,
+        "title": draft.title,
+        "rationale": draft.rationale,
+        "skills": _card_skills(run, gained),
+        "steps": steps,
+        "capabilities": {
+            name: capability_of(m.workspace, tool, in_doubt=name in m.tree.doubted) for name, tool in used.items()
+        },
+    }
+    if len(to_json([card, m.request.context])) > limits.MESSAGE_BYTES - 8 * limits.KB:
+        raise Invalid("It is too large, with its tools' schemas and the run's context. Make it smaller.")
+
+    if m.tree.binding and not m.tree.binding.closed:
+        m.record(PlanClosed(), run)
+    step = m.begin(place, "Plan", draft.title)
+    wait = WaitOpened(
+        id=card["id"], on="plan", step=step.id, digest=card["digest"], approvers=card["approvers"], draft=draft
+    )
+    m.record(wait, run)
+    m.send(PlanAsked(**m.asking(step), **card))
+
+
+def _card_skills(run: Run, gained: Sequence[SkillRecord]) -> list[PlanSkill]:
+    uses = (activation.use for activation in run.skills.values())
+    return [
+        *(PlanSkill(skill_id=use.skill_id, skill_name=use.skill_name, version=use.version) for use in uses),
+        *(PlanSkill(skill_id=s.id, skill_name=s.name, version=s.version, on_approval=True) for s in gained),
+    ]
+
+
+def on_decision(m: Moment, step: Step, resume: Resume) -> None:
+    m.record(WaitClosed(id=resume.id), step.run)
+    note = f" Their note: {resume.note}" if resume.note else ""
+    if resume.decision == "approved":
+        _approve(m, step, resume, note)
+    elif resume.decision == "rejected":
+        m.end(step, "denied", f"A person rejected this plan, and none of it may run. Propose a better one.{note}")
+    else:
+        expired = resume.decision == "expired"
+        told = "The plan expired before anyone decided." if expired else f"A person denied the plan.{note}"
+        m.end(step, "denied", told)
+        end_run(m, step.run, "denied", error=Problem(code=f"plan_{resume.decision}", message=told))
+
+
+def _approve(m: Moment, step: Step, resume: Resume, note: str) -> None:
+    run, agent, draft = step.run, m.agent_of(step.run), step.draft
+    assert draft
+    if not are_met(m.workspace, groups_for([agent.plan_approvers], m.request.user), resume.voters, m.request.user_id):
+        m.end(step, "cancelled", "Those who approved this plan no longer meet the policy, so it was shown again.")
+        names = [skill.name for each in draft.skill_ids if (skill := m.workspace.skills_by_id.get(each))]
+        propose(m, place_of(step), as_proposal(draft.title, draft.rationale, names, resume.steps or draft.steps))
+        return
+    direct = agent.plan_execution == "direct"
+    m.record(PlanApproved(id=resume.id, step=step.id, amended=resume.steps, direct=direct), run)
+    m.end(step, "succeeded", f"A person {'amended and approved' if resume.steps else 'approved'} the plan.{note}")
+    if draft.skill_ids:
+        allowed = {skill.id: skill for skill in skills.activatable(m, run)}
+        gained = [(allowed[each], "Listed in the approved plan.") for each in draft.skill_ids if each in allowed]
+        skills.activate(m, Place(run, step), gained, requested=False)
+        for lost in [m.workspace.skills_by_id.get(each) for each in draft.skill_ids if each not in allowed]:
+            skills.note_refusal(m, Place(run, step), lost.name if lost else "of the plan")
+
+
+def run_next_step(m: Moment, run: Run) -> bool:
+    """With direct execution, begins the next step that needs no model. False when it is the model's turn."""
+    binding = m.tree.binding
+    if not (binding and binding.direct and run.turns):
+        return False
+    plan = next((step for step in run.turns[-1].children.values() if step.type == "Plan" and step.binding), None)
+    if plan is None or any(done.status != "succeeded" for done in plan.children.values()):
+        return False
+    for slot in range(max(plan.children, default=-1) + 1, len(binding.steps)):
+        step = binding.steps[slot]
+        if step.capability is None:
+            continue
+        if step.open or step.max_calls > 1:
+            return False
+        call = calls.delegate if step.capability in m.workspace.agents else calls.call_action
+        call(m, Place(run, plan, slot), step.capability, step.input)
+        return True
+    return False

@@ -1,0 +1,101 @@
+"""Runs and steps as the API shows them."""
+
+from datetime import datetime
+from typing import Any
+
+from sayso.api import runs as api
+from sayso.wire import Problem, Wire
+from sayso_agent.loop.moment import moment_of
+from sayso_agent.loop.records import Request, WaitOpened
+from sayso_agent.loop.state import Run, Step, Tree
+
+
+class Progress(Wire):
+    """The part of a run that changes. It is stored beside the request, so that reading a run folds no journal."""
+
+    status: str = "queued"
+    plan_mode: bool = False
+    output: Any = None
+    error: Problem | None = None
+    waiting_on: list[api.Wait] = []
+    usage: api.Usage = api.Usage()
+    finished_at: datetime | None = None
+
+
+def progress_of(tree: Tree, run: Run) -> Progress:
+    waits = ((wait, tree.steps[wait.step]) for wait in tree.waits.values() if wait.step)
+    return Progress(
+        status=run.status,
+        plan_mode=tree.plan_mode and run is tree.root,
+        output=run.output,
+        error=run.error,
+        waiting_on=[_wait(wait, step) for wait, step in waits if run in step.run.lineage()],
+        usage=api.Usage(
+            input_tokens=run.input_tokens, output_tokens=run.output_tokens, credits=run.credits, cost=run.cost
+        ),
+        finished_at=moment_of(run.finished_at) if run.finished_at else None,
+    )
+
+
+def _wait(wait: WaitOpened, step: Step) -> api.Wait:
+    for_client = wait.on == "clientTool"
+    return api.Wait(
+        kind=wait.on,
+        id=wait.id,
+        run_id=step.run.id,
+        question=step.input["question"] if wait.on == "question" else None,
+        name=step.name if for_client else None,
+        input=step.input if for_client else None,
+        expires_at=moment_of(wait.deadline) if wait.deadline else None,
+    )
+
+
+def request_of(tree: Tree, run: Run) -> Request:
+    """A sub-run's, less the context, which it shares with its root."""
+    root = tree.request
+    if run is tree.root:
+        return root
+    who = {"workspace": root.workspace, "user_id": root.user_id, "user": root.user}
+    return Request(**who, agent=run.agent, input=run.input, created_at=moment_of(run.created_at))
+
+
+def run_view(
+    run_id: str, version: int, request: Request, progress: Progress, root: Request, parent_id: str | None
+) -> api.Run:
+    return api.Run(
+        id=run_id,
+        version=version,
+        request_id=request.request_id,
+        agent=request.agent,
+        action=request.action,
+        user=request.user,
+        # An action's input may hold `writeOnly` values; its step shows it masked.
+        input=request.input if request.agent else None,
+        conversation_id=root.conversation_id,
+        context=root.context,
+        parent_run_id=parent_id,
+        created_at=request.created_at,
+        **vars(progress),
+    )
+
+
+def step_view(step: Step) -> api.Step:
+    began, reply = step.began, step.reply
+    return api.Step(
+        id=step.id,
+        run_id=step.run.id,
+        seq=step.seq,
+        type=step.type,
+        status=step.status,
+        name=began.name,
+        input=began.input,
+        output={"text": reply.text, "calls": [call.name for call in reply.calls]} if reply else step.output,
+        reason=began.reason,
+        skills=[step.run.skills[skill_id].use for skill_id in began.skills] if began.skills else None,
+        plan_step_id=began.plan_step,
+        child_run_id=step.child_run.id if step.child_run else None,
+        parent_step_id=began.parent,
+        wait_id=step.last_wait_id,
+        started_at=moment_of(began.at),
+        finished_at=moment_of(step.finished_at) if step.finished_at else None,
+    )

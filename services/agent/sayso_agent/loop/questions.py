@@ -1,0 +1,41 @@
+"""What only the requester can answer: questions and client tools. No answer ever counts as a decision."""
+
+from typing import Any
+
+from sayso import jsontext
+from sayso.api.runs import ClientTool
+from sayso.jsontext import Json
+from sayso.schemas import compile_schema
+from sayso_agent.loop.builtins import AskUser
+from sayso_agent.loop.gate import Refuse, invalid
+from sayso_agent.loop.moment import Moment, Place
+from sayso_agent.loop.records import WaitClosed, WaitKind, WaitOpened
+from sayso_agent.loop.state import Step
+
+
+def ask_user(m: Moment, place: Place, call: AskUser) -> None:
+    step = m.begin(place, "Chat", "ask_user", input={"question": call.question})
+    _wait(m, step, "question", m.workspace.settings.question_timeout_seconds)
+
+
+def call_client_tool(m: Moment, place: Place, tool: ClientTool, input: Json | Refuse) -> Refuse | None:
+    if isinstance(input, Refuse):
+        return input
+    if objection := compile_schema(tool.input_schema).objection(input):
+        return invalid(objection)
+    _wait(m, m.begin(place, "ClientTools", tool.name, input=input), "clientTool", tool.timeout_seconds)
+    return None
+
+
+def _wait(m: Moment, step: Step, on: WaitKind, seconds: float | None) -> None:
+    m.record(WaitOpened(id=m.world.new_id(), on=on, step=step.id, deadline=seconds and m.now + seconds), step.run)
+
+
+def on_answer(m: Moment, step: Step, wait: WaitOpened, answer: Any) -> None:
+    m.record(WaitClosed(id=wait.id), step.run)
+    m.end(step, "succeeded", jsontext.cut(answer))
+
+
+def on_silence(m: Moment, step: Step, wait: WaitOpened) -> None:
+    m.record(WaitClosed(id=wait.id), step.run)
+    m.end(step, "failed", "No answer came in time. Go on without it, or stop and say what you need.")

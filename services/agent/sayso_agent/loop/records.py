@@ -1,0 +1,221 @@
+"""What a run's journal holds. Records are only ever appended, and the state is their fold.
+
+They are stored, so a field may be added, with a default, but never changed or removed. Times are epoch seconds.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from sayso.api.approvals import ApproverGroup
+from sayso.api.plans import BoundStep
+from sayso.api.runs import ClientTool, SkillUse
+from sayso.jsontext import Json
+from sayso.wire import Problem, Wire
+from sayso_agent.models.turns import Reply
+
+RunStatus = Literal["queued", "running", "waiting", "succeeded", "failed", "denied", "cancelled"]
+StepStatus = Literal["running", "waiting", "succeeded", "failed", "denied", "unknown", "cancelled"]
+StepType = Literal[
+    "Prompt", "Skill", "Plan", "Actions", "Sub-Agent", "Chat", "ClientTools", "ForEach", "While", "Note", "Retry"
+]
+WaitKind = Literal["plan", "approval", "question", "clientTool", "conversation"]
+
+
+class Request(Wire):
+    """What a run was asked to do. It names an agent, or through the Actions API an action."""
+
+    workspace: str
+    user_id: str
+    user: str
+    agent: str | None = None
+    action: str | None = None
+    input: Any = None
+    plan_mode: bool = False
+    requested_skills: list[str] = []
+    conversation_id: str | None = None
+    context: Json | None = None
+    client_tools: list[ClientTool] = []
+    request_id: str | None = None
+    via_kafka: bool = False
+    created_at: datetime
+
+
+class Activation(Wire):
+    """A skill's content as of the version that a run activated. Whether it is still available is never pinned."""
+
+    use: SkillUse
+    instructions_digest: str
+    files: dict[str, str] = {}
+    actions: tuple[str, ...] = ()
+    sub_agents: tuple[str, ...] = ()
+    vouched: tuple[str, ...] = ()
+    kept_at: float | None = None
+    """When it was handed to the conversation, if it was."""
+
+
+class Draft(Wire):
+    """A plan that is waiting for its decision."""
+
+    title: str
+    rationale: str | None = None
+    skill_ids: list[str] = []
+    steps: list[BoundStep]
+    targets: dict[str, str]
+    """The digest of each capability's target when the plan was shown."""
+
+
+@dataclass(slots=True, kw_only=True)
+class RunMoved:
+    kind: Literal["run"] = "run"
+    run: str
+    at: float
+    status: RunStatus
+    output: Any = None
+    error: Problem | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class SubRunOpened:
+    kind: Literal["subRun"] = "subRun"
+    run: str
+    step: str
+    at: float
+
+
+@dataclass(slots=True, kw_only=True)
+class PlanModeOn:
+    kind: Literal["planMode"] = "planMode"
+    unasked: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class SkillActivated:
+    kind: Literal["skill"] = "skill"
+    run: str
+    activation: Activation
+
+
+@dataclass(slots=True, kw_only=True)
+class StepBegan:
+    kind: Literal["began"] = "began"
+    step: str
+    run: str
+    at: float
+    type: StepType
+    # A later step in the same slot of the same parent takes the place of the earlier one.
+    parent: str | None = None
+    slot: int | None = None
+    name: str | None = None
+    input: Any = None  # As people may see it.
+    exact: Any = None  # The real input, where that differs.
+    reason: str | None = None
+    skills: list[str] | None = None
+    target: str | None = None
+    plan_step: str | None = None
+    reads: bool | None = None  # A read takes a plan's step without skipping the earlier ones.
+
+
+@dataclass(slots=True, kw_only=True)
+class StepEnded:
+    kind: Literal["ended"] = "ended"
+    step: str
+    at: float
+    status: StepStatus
+    output: Any = None
+    # `denied`: this action with this input is not asked about again. `doubted`: this action asks first from now on.
+    lesson: Literal["denied", "doubted"] | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class ModelReplied:
+    kind: Literal["replied"] = "replied"
+    step: str
+    at: float
+    reply: Reply
+
+
+@dataclass(slots=True, kw_only=True)
+class CallIntended:
+    """Commits before the call is sent. The ticket tells this attempt from one that a fenced process decided on."""
+
+    kind: Literal["intent"] = "intent"
+    step: str
+    at: float
+    ticket: str
+    credits: int | float | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class CallLost:
+    """An attempt gave no result."""
+
+    kind: Literal["lost"] = "lost"
+    step: str
+    cause: str
+    may_have_happened: bool
+    needs_say_so: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class WaitOpened:
+    kind: Literal["wait"] = "wait"
+    id: str
+    on: WaitKind
+    step: str | None = None
+    deadline: float | None = None
+    digest: str | None = None
+    approvers: list[ApproverGroup] | None = None
+    draft: Draft | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class WaitClosed:
+    kind: Literal["waited"] = "waited"
+    id: str
+    voters: list[str] | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class PlanApproved:
+    kind: Literal["approved"] = "approved"
+    id: str
+    step: str
+    amended: list[BoundStep] | None = None
+    direct: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class PlanClosed:
+    """The approved plan allows nothing more: an update suspended it, or the run ended."""
+
+    kind: Literal["closed"] = "closed"
+
+
+Record = (
+    RunMoved
+    | SubRunOpened
+    | PlanModeOn
+    | SkillActivated
+    | StepBegan
+    | StepEnded
+    | ModelReplied
+    | CallIntended
+    | CallLost
+    | WaitOpened
+    | WaitClosed
+    | PlanApproved
+    | PlanClosed
+)
+
+_RECORDS: TypeAdapter[list[Record]] = TypeAdapter(list[Annotated[Record, Field(discriminator="kind")]])
+
+
+def dump_records(records: list[Record]) -> str:
+    return _RECORDS.dump_json(records, exclude_none=True).decode()
+
+
+def load_records(text: str) -> list[Record]:
+    return _RECORDS.validate_json(text)

@@ -1,0 +1,78 @@
+"""`for_each` and `repeat_while`. Each item and each round passes the gate as a call of its own."""
+
+from sayso import jsontext, limits
+from sayso.conditions import compile_condition, holds
+from sayso.errors import Invalid
+from sayso_agent.loop.builtins import ForEach, RepeatWhile
+from sayso_agent.loop.calls import call_action
+from sayso_agent.loop.gate import Refuse, gate_plan_mode, gate_tool, invalid
+from sayso_agent.loop.moment import Moment, Place
+from sayso_agent.loop.records import StepStatus
+from sayso_agent.loop.state import Step
+from sayso_agent.loop.toolbox import shown_input
+
+# Also the most that a crash can leave in doubt.
+ITEMS_AT_ONCE = 10
+
+
+def begin_loop(m: Moment, place: Place, call: ForEach | RepeatWhile) -> Refuse | None:
+    # What would refuse every item is said once.
+    tool = gate_tool(m.tools_of(place.run).actions.get(call.action), call.action)
+    if isinstance(tool, Refuse):
+        return tool
+    if refusal := gate_plan_mode(m.tree, place.run, tool, m.workspace):
+        return refusal
+    if isinstance(call, ForEach):
+        m.begin(place, "ForEach", call.action, input={"items": len(call.inputs)}, exact=call.model_dump())
+        return None
+    try:
+        compile_condition(call.condition)
+    except Invalid as error:
+        return invalid(error.message)
+    shown = call.model_dump() | {"input": shown_input(m.workspace, call.action, call.input)}
+    m.begin(place, "While", call.action, input=shown, exact=call.model_dump())
+    return None
+
+
+def feed(m: Moment, step: Step) -> None:
+    """If the step is a loop, gives it its next calls, or ends it."""
+    if step.type == "ForEach":
+        _feed_for_each(m, step)
+    elif step.type == "While":
+        _feed_repeat_while(m, step)
+
+
+def _feed_for_each(m: Moment, loop: Step) -> None:
+    inputs = loop.input["inputs"]
+
+    def has_room() -> bool:
+        return sum(step.parent is loop for step in m.tree.in_flight.values()) < ITEMS_AT_ONCE
+
+    while len(loop.children) < len(inputs) and has_room() and not loop.run.ended:
+        call_action(m, Place(loop.run, loop, len(loop.children)), loop.name, inputs[len(loop.children)])
+    if len(loop.children) == len(inputs) and not loop.run.ended:
+        items = loop.children.values()
+        if all(item.finished_at is not None for item in reversed(items)):
+            share = limits.RESULT_BYTES // max(1, len(items)) - 48
+            results = [{"status": item.status, "result": jsontext.cut(item.output, share)} for item in items]
+            m.end(loop, "succeeded" if all(item.status == "succeeded" for item in items) else "failed", results)
+
+
+def _feed_repeat_while(m: Moment, loop: Step) -> None:
+    rounds = len(loop.children)
+    if last := loop.children.get(rounds - 1):
+        if last.finished_at is None:
+            return
+        again = last.status == "succeeded" and holds(loop.input["condition"], {"result": last.output})
+        if not again or rounds >= loop.input["maxRounds"]:
+            status: StepStatus
+            if last.status != "succeeded":
+                status, stopped = "failed", "the last round did not succeed"
+            elif again is None:
+                status, stopped = "failed", "the condition could not be evaluated on the result"
+            else:
+                status, stopped = "succeeded", "maxRounds was reached" if again else "the condition is false"
+            result = jsontext.cut(last.output, limits.RESULT_BYTES - limits.KB)
+            m.end(loop, status, {"rounds": rounds, "stoppedBecause": stopped, "result": result})
+            return
+    call_action(m, Place(loop.run, loop, rounds), loop.name, loop.input["input"])

@@ -1,0 +1,201 @@
+"""Skills in a run: requested, carried by the conversation, or chosen by the model."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from sayso.api.events import SkillData
+from sayso.api.runs import Provenance, SkillUse
+from sayso.catalog.records import AgentRecord, SkillRecord
+from sayso.messages import SkillKept, SkillsKept, SkillsWanted
+from sayso.plugins import Purpose
+from sayso.rules.skills import is_available, self_activatable_skills
+from sayso_agent.loop.builtins import ActivateSkills, ReadSkillFile, SearchSkills
+from sayso_agent.loop.gate import Refuse, invalid
+from sayso_agent.loop.moment import Moment, Place, moment_of
+from sayso_agent.loop.records import Activation, SkillActivated, WaitClosed, WaitOpened
+from sayso_agent.loop.state import Run
+from sayso_agent.loop.toolbox import bundle_of
+
+CONVERSATION_PATIENCE_SECONDS = 5
+_MOST_FOUND = 10
+
+
+def skill_use(agent: AgentRecord, skill: SkillRecord, *, requested: bool, reason: str | None = None) -> SkillUse:
+    return SkillUse(
+        skill_id=skill.id,
+        skill_name=skill.name,
+        version=skill.version,
+        activation_type="requested" if requested else "auto",
+        provenance=Provenance(
+            agent_accepts_skills=agent.accepts_skills,
+            skill_activation_mode=skill.activation_mode,
+            agent_skill_activation_mode=agent.skill_activation_mode,
+            requested_by="user-request" if requested else "agent-decision",
+        ),
+        reason=reason,
+    )
+
+
+def activate(
+    m: Moment, place: Place, chosen: Sequence[tuple[SkillRecord, str | None]], *, requested: bool, carried: bool = False
+) -> None:
+    """The skills have passed their gates. Each comes with the model's reason, if it gave one."""
+    run, conversation = place.run, m.request.conversation_id
+    activated = []
+    for skill, reason in chosen:
+        if skill.id in run.skills:
+            continue
+        lasts = skill.activation_scope == "Conversation" and conversation and run is m.tree.root and not carried
+        _, actions, sub_agents, vouched = bundle_of(skill)
+        activation = Activation(
+            use=skill_use(m.agent_of(run), skill, requested=requested, reason=reason),
+            instructions_digest=skill.instructions_digest,
+            files=skill.files,
+            actions=actions,
+            sub_agents=sub_agents,
+            vouched=vouched,
+            kept_at=m.now if lasts else None,
+        )
+        m.record(SkillActivated(run=run.id, activation=activation), run)
+        activated.append(skill.id)
+        facts = {"skill_id": skill.id, "skill_name": skill.name, "version": skill.version}
+        m.audit("skill.activated", _skill_data(m, run, activation_type=activation.use.activation_type, **facts))
+    if conversation and (kept := [each for each in skills_kept(run) if each.skill_id in activated]):
+        m.send(SkillsKept(**m.about, user_id=m.request.user_id, conversation_id=conversation, skills=kept))
+    if activated or place.slot is not None:
+        names = ", ".join(run.skills[skill_id].use.skill_name for skill_id in activated)
+        step = m.begin(place, "Skill", names or "activate_skills", skills=activated or None)
+        m.end(step, "succeeded", f"Activated {names}." if names else "Those skills are already active.")
+
+
+def skills_kept(run: Run) -> list[SkillKept]:
+    return [
+        SkillKept(skill_id=each.use.skill_id, skill_name=each.use.skill_name, run_id=run.id, at=moment_of(each.kept_at))
+        for each in run.skills.values()
+        if each.kept_at
+    ]
+
+
+def _requestable(m: Moment, id_or_name: str) -> SkillRecord | None:
+    root, skill = m.tree.root, m.workspace.skill(id_or_name)
+    available = skill and is_available(m.agent_of(root), m.user, skill)
+    return skill if skill and available and m.world.advice.keeps(root.id, "requested", skill.id) else None
+
+
+def activate_requested(m: Moment) -> None:
+    root, agent = m.tree.root, m.agent_of(m.tree.root)
+    found = {name: _requestable(m, name) for name in m.request.requested_skills}
+    activate(m, Place(root), [(skill, None) for skill in found.values() if skill], requested=True)
+    for name in [name for name, skill in found.items() if not skill]:
+        note_refusal(m, Place(root), name)
+    if m.request.conversation_id and agent.accepts_skills != "None" and agent.type == "loop":
+        wait = WaitOpened(id=m.world.new_id(), on="conversation", deadline=m.now + CONVERSATION_PATIENCE_SECONDS)
+        m.record(wait, root)
+        where = {"user_id": m.request.user_id, "conversation_id": m.request.conversation_id}
+        m.send(SkillsWanted(**m.about, **where, id=wait.id, recent=list(m.world.advice.recent_skills)))
+
+
+def note_refusal(m: Moment, place: Place, name: str) -> None:
+    # The same words whether or not the skill exists.
+    told = f"The skill {name!r} was asked for, but is not available in this run. Tell the user if that matters."
+    m.note(place, "skill_refused", told, name)
+    skill = m.workspace.skill(name)
+    m.audit("skill.refused", _skill_data(m, place.run, skill_id=skill and skill.id, skill_name=skill and skill.name))
+
+
+def carry_in(m: Moment, wait: WaitOpened, skill_ids: Sequence[str] | None) -> None:
+    """`skill_ids` is None if the conversations service did not answer in time."""
+    root = m.tree.root
+    m.record(WaitClosed(id=wait.id), root)
+    if skill_ids is None:
+        told = "The skills of this conversation's earlier runs could not be looked up, so they are not active."
+        m.note(Place(root), "conversation_skills_unavailable", told)
+    else:
+        skills = [(skill, None) for skill_id in skill_ids if (skill := _requestable(m, skill_id))]
+        activate(m, Place(root), skills, requested=True, carried=True)
+
+
+def activatable(m: Moment, run: Run, purpose: Purpose = "auto-activation") -> list[SkillRecord]:
+    candidates = self_activatable_skills(m.workspace, m.agent_of(run), m.user)
+    return [skill for skill in candidates if m.world.advice.keeps(run.id, purpose, skill.id)]
+
+
+def choose(m: Moment, run: Run, names: Sequence[str]) -> list[SkillRecord | None] | Refuse:
+    """The skill that each name means, or None for one that is already active."""
+    candidates = activatable(m, run)
+    active = {each.use.skill_name.casefold() for each in run.skills.values()}
+    chosen: list[SkillRecord | None] = []
+    for name in names:
+        wanted = name.strip().casefold()
+        exact = [skill for skill in candidates if skill.name == name.strip()]
+        exact = exact or [skill for skill in candidates if skill.name.casefold() == wanted]
+        if not exact and wanted in active:
+            chosen.append(None)
+            continue
+        found = exact or [skill for skill in candidates if wanted and wanted in skill.name.casefold()]
+        if len(found) != 1:
+            listed = best_matches(candidates, name, m.agent_of(run).max_listed_skills)
+            choices = f"You may activate: {', '.join(s.name for s in listed)}." if listed else "You may activate none."
+            why = f"{name[:200]!r} does not name one skill that you may activate, so nothing was activated. {choices}"
+            return Refuse("skill_unavailable", why)
+        chosen.append(None if found[0].id in run.skills else found[0])
+    return chosen
+
+
+def activate_chosen(m: Moment, place: Place, call: ActivateSkills) -> Refuse | None:
+    chosen = choose(m, place.run, [each.name for each in call.skills])
+    if isinstance(chosen, Refuse):
+        return chosen
+    fresh = [(skill, each.reason) for skill, each in zip(chosen, call.skills, strict=True) if skill]
+    # A skill brings tools, and would let the run do things that the plan's reviewer never saw.
+    if fresh and m.tree.binding:
+        next_step = "List it under `skills` in an updated plan." if place.run is m.tree.root else "Go on without it."
+        return Refuse("skill_after_approval", f"No skill can be activated once a plan has been approved. {next_step}")
+    activate(m, place, fresh, requested=False)
+    return None
+
+
+def search(m: Moment, place: Place, call: SearchSkills) -> None:
+    wanted = _words(call.query[:2000])
+    related = [skill for skill in activatable(m, place.run, "catalog") if wanted & _words_of(skill)]
+    found = [{"name": s.name, "description": s.description} for s in best_matches(related, call.query, _MOST_FOUND)]
+    m.end(m.begin(place, "Skill", "search_skills", input={"query": call.query}), "succeeded", {"skills": found})
+
+
+def read_file(m: Moment, place: Place, call: ReadSkillFile) -> Refuse | None:
+    wanted = call.skill.strip().casefold()
+    active = [each for each in place.run.skills.values() if each.use.skill_name.casefold() == wanted]
+    if not (digest := next((each.files[call.path] for each in active if call.path in each.files), None)):
+        return invalid("name an active skill, and one of the paths that were listed with its instructions")
+    # The prompt puts the text in the digest's place, so that the journal need not hold a copy.
+    m.end(m.begin(place, "Skill", "read_skill_file", input=call.model_dump()), "succeeded", {"digest": digest})
+    return None
+
+
+def best_matches(skills: Sequence[SkillRecord], text: str, most: int) -> Sequence[SkillRecord]:
+    """All of them if they are few enough; else those that share the most, and the rarest, words with the text."""
+    if len(skills) <= most:
+        return skills
+    wanted = _words.__wrapped__(text[:20_000])
+    shared = [wanted & _words_of(skill) for skill in skills]
+    counts = Counter(word for words in shared for word in words)
+    scores = [sum(math.log(1 + len(skills) / counts[word]) for word in sorted(words)) for words in shared]
+    return [skills[n] for n in sorted(range(len(skills)), key=lambda n: -scores[n])[:most]]
+
+
+def _words_of(skill: SkillRecord) -> frozenset[str]:
+    return _words(f"{skill.name} {skill.description}")
+
+
+@lru_cache(maxsize=20_000)
+def _words(text: str) -> frozenset[str]:
+    # The first letters stand in for a stem, so that "refunds" finds "refund".
+    return frozenset(word[:6].removesuffix("s") for word in re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _skill_data(m: Moment, run: Run, **more: Any) -> SkillData:
+    return SkillData(actor=m.request.user, run_id=run.id, agent=run.agent, **more)

@@ -1,0 +1,280 @@
+"""A root run and its sub-runs as one state, so that shared limits, denials and cancels need no locks between them.
+
+The state has one owner and is advanced in place: a copy for each record would make a long run quadratic.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, assert_never
+
+from sayso import jsontext
+from sayso.api.approvals import ApproverGroup
+from sayso.api.runs import ENDED
+from sayso.rules.approvers import reader_tags
+from sayso.wire import Problem
+from sayso_agent.loop import records
+from sayso_agent.loop.binding import Binding
+from sayso_agent.loop.records import Activation, Draft, Record, Request, RunStatus, StepStatus, WaitOpened
+from sayso_agent.models.turns import Reply
+
+
+@dataclass(slots=True, eq=False)
+class Attempts:
+    """Of one call."""
+
+    place: int  # Among the calls of the whole tree.
+    count: int = 0
+    ticket: str | None = None  # The latest attempt's.
+    sent_at: float = 0
+    doubts: dict[str | None, str] = field(default_factory=dict)  # Why an attempt may have happened, by ticket.
+    needs_say_so: bool = False
+    approvers: list[ApproverGroup] | None = None
+    approval_id: str | None = None
+    voters: list[str] = field(default_factory=list)
+
+    @property
+    def doubt(self) -> str | None:
+        return next(reversed(self.doubts.values()), None)
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    began: records.StepBegan
+    run: "Run"
+    seq: int
+    parent: "Step | None"
+    status: StepStatus = "running"
+    output: Any = None
+    finished_at: float | None = None
+    children: dict[int, "Step"] = field(default_factory=dict)
+    wait: WaitOpened | None = None
+    last_wait_id: str | None = None
+    reply: Reply | None = None
+    attempts: Attempts | None = None
+    child_run: "Run | None" = None
+    draft: Draft | None = None
+    binding: Binding | None = None  # The plan that it approved, or the one whose step it took.
+
+    @property
+    def id(self) -> str:
+        return self.began.step
+
+    @property
+    def type(self) -> str:
+        return self.began.type
+
+    @property
+    def name(self) -> str:
+        return self.began.name or ""
+
+    @property
+    def input(self) -> Any:
+        return self.began.input if self.began.exact is None else self.began.exact
+
+    @property
+    def refused(self) -> bool:
+        """A turn or a loop counts as refused when all its calls were."""
+        if self.type in ("Prompt", "ForEach", "While"):
+            return bool(self.children) and all(child.refused for child in self.children.values())
+        return self.type == "Retry"
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    id: str
+    agent: str | None
+    input: Any
+    created_at: float
+    delegation: Step | None = None
+    status: RunStatus = "queued"
+    output: Any = None
+    error: Problem | None = None
+    finished_at: float | None = None
+    steps: list[Step] = field(default_factory=list)
+    open: dict[str, Step] = field(default_factory=dict)
+    turns: list[Step] = field(default_factory=list)
+    skills: dict[str, Activation] = field(default_factory=dict)
+    earlier_refused_turns: int = 0
+    # Usage includes that of its sub-runs.
+    input_tokens: int = 0
+    output_tokens: int = 0
+    credits: int | float = 0
+    cost: float | None = None
+    worked: float = 0
+    moved_at: float = 0
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ENDED
+
+    @property
+    def parent(self) -> "Run | None":
+        return self.delegation.run if self.delegation else None
+
+    @property
+    def refused_turns(self) -> int:
+        """In a row, up to the latest."""
+        return self.earlier_refused_turns + 1 if self.turns and self.turns[-1].refused else 0
+
+    def lineage(self) -> Iterator["Run"]:
+        """Itself, then each ancestor."""
+        run: Run | None = self
+        while run:
+            yield run
+            run = run.parent
+
+
+class Tree:
+    def __init__(self, root_id: str, request: Request) -> None:
+        self.request = request
+        self.root = Run(root_id, request.agent, request.input, request.created_at.timestamp())
+        self.runs = {root_id: self.root}
+        self.live = {root_id: self.root}
+        self.steps: dict[str, Step] = {}
+        self.waits: dict[str, WaitOpened] = {}
+        self.calls: list[Step] = []
+        self.in_flight: dict[str, Step] = {}
+        self.plan_mode = False
+        self.plan_demanded = False  # From the start, and not of the model's own accord.
+        self.binding: Binding | None = None  # The latest approved plan, even if it has been closed.
+        self.denied: set[tuple[str, str]] = set()
+        self.doubted: set[str] = set()
+        self.readers: set[str] = set()
+
+    @property
+    def at_rest(self) -> bool:
+        """Nothing can move until an answer comes or a deadline passes."""
+        return self.root.status not in ("queued", "running") and not self.in_flight
+
+
+def evolve(tree: Tree, record: Record) -> None:
+    match record:
+        case records.StepBegan():
+            _begin(tree, record)
+        case records.StepEnded():
+            _end(tree, tree.steps[record.step], record.status, record.output, record.at)
+            _learn(tree, tree.steps[record.step], record)
+        case records.ModelReplied():
+            _take_reply(tree, record)
+        case records.CallIntended():
+            _intend(tree, record)
+        case records.CallLost():
+            _lose(tree, record)
+        case records.RunMoved():
+            _move(tree, record)
+        case records.WaitOpened():
+            _open_wait(tree, record)
+        case records.WaitClosed():
+            _close_wait(tree, record)
+        case records.SubRunOpened():
+            step = tree.steps[record.step]
+            step.child_run = Run(record.run, step.name, step.input["task"], record.at, step)
+            tree.runs[record.run] = tree.live[record.run] = step.child_run
+        case records.SkillActivated():
+            tree.runs[record.run].skills[record.activation.use.skill_id] = record.activation
+        case records.PlanModeOn():
+            tree.plan_mode, tree.plan_demanded = True, not record.unasked
+        case records.PlanApproved():
+            step = tree.steps[record.step]
+            assert step.draft
+            steps = record.amended or step.draft.steps
+            tree.binding = step.binding = Binding(record.id, steps, step.draft.targets, direct=record.direct)
+        case records.PlanClosed():
+            assert tree.binding
+            tree.binding.close()
+        case _:
+            assert_never(record)
+
+
+def _begin(tree: Tree, record: records.StepBegan) -> None:
+    run, parent = tree.runs[record.run], tree.steps[record.parent] if record.parent else None
+    step = tree.steps[record.step] = run.open[record.step] = Step(record, run, len(run.steps) + 1, parent)
+    run.steps.append(step)
+    if parent and record.slot is not None:
+        parent.children[record.slot] = step
+    if record.type == "Prompt":
+        run.earlier_refused_turns = run.refused_turns
+        run.turns.append(step)
+    elif record.type == "Actions":
+        step.attempts = Attempts(len(tree.calls))
+        tree.calls.append(step)
+    if record.plan_step and tree.binding:
+        step.binding = tree.binding
+        step.binding.begin(record.plan_step, reads=bool(record.reads))
+
+
+def _end(tree: Tree, step: Step, status: StepStatus, output: Any, at: float) -> None:
+    step.status, step.output, step.finished_at = status, output, at
+    del step.run.open[step.id]
+    tree.in_flight.pop(step.id, None)
+    if step.binding and step.began.plan_step:
+        step.binding.end(step.began.plan_step, status)
+
+
+def _learn(tree: Tree, step: Step, record: records.StepEnded) -> None:
+    if record.lesson == "denied":
+        tree.denied.add((step.name, jsontext.canonical(step.input)))
+    elif record.lesson == "doubted":
+        tree.doubted.add(step.name)
+
+
+def _take_reply(tree: Tree, record: records.ModelReplied) -> None:
+    step, reply = tree.steps[record.step], record.reply
+    step.reply = reply
+    _end(tree, step, "succeeded", None, record.at)
+    for run in step.run.lineage():
+        run.input_tokens += reply.input_tokens
+        run.output_tokens += reply.output_tokens
+        run.cost = run.cost if reply.cost is None else (run.cost or 0) + reply.cost
+
+
+def _intend(tree: Tree, record: records.CallIntended) -> None:
+    step = tree.in_flight[record.step] = tree.steps[record.step]
+    assert step.attempts
+    step.attempts.count += 1
+    step.attempts.ticket, step.attempts.sent_at, step.attempts.needs_say_so = record.ticket, record.at, False
+    if record.credits:
+        for run in step.run.lineage():
+            run.credits += record.credits
+
+
+def _lose(tree: Tree, record: records.CallLost) -> None:
+    attempts = tree.steps[record.step].attempts
+    assert attempts
+    tree.in_flight.pop(record.step, None)
+    if record.may_have_happened:
+        attempts.doubts[attempts.ticket] = record.cause or "no result came"
+    else:
+        attempts.doubts.pop(attempts.ticket, None)
+        attempts.ticket = None
+    attempts.needs_say_so = record.needs_say_so
+    if record.needs_say_so:
+        attempts.voters = []  # Their approval was for the attempt that may have happened.
+
+
+def _move(tree: Tree, record: records.RunMoved) -> None:
+    run = tree.runs[record.run]
+    if run.status == "running":
+        run.worked += record.at - run.moved_at
+    run.status, run.moved_at = record.status, record.at
+    if run.ended:
+        run.output, run.error, run.finished_at = record.output, record.error, record.at
+        del tree.live[run.id]
+
+
+def _open_wait(tree: Tree, wait: WaitOpened) -> None:
+    tree.waits[wait.id] = wait
+    tree.readers |= reader_tags(wait.approvers or ()) - {f"user:{tree.request.user}"}
+    if wait.step:
+        step = tree.steps[wait.step]
+        step.status, step.wait, step.last_wait_id, step.draft = "waiting", wait, wait.id, wait.draft
+        if step.attempts:
+            step.attempts.approvers = wait.approvers
+
+
+def _close_wait(tree: Tree, record: records.WaitClosed) -> None:
+    if step_id := tree.waits.pop(record.id).step:
+        step = tree.steps[step_id]
+        step.status, step.wait = "running", None
+        if step.attempts and record.voters:
+            step.attempts.voters, step.attempts.approval_id = record.voters, record.id

@@ -1,0 +1,142 @@
+"""The actions and sub-agents that a run has now: its agent's own, and those of its skills that are still available."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from sayso import jsontext
+from sayso.catalog.records import ActionRecord, AgentRecord, SkillRecord, UserRecord
+from sayso.catalog.workspace import Workspace
+from sayso.jsontext import Json
+from sayso.plugins import Purpose
+from sayso.rules.access import may_invoke
+from sayso.rules.policy import is_enabled
+from sayso.rules.skills import is_available, joins_run
+from sayso.schemas import Schema, compile_schema
+from sayso_agent.loop.records import Activation
+from sayso_agent.loop.state import Run, Tree
+from sayso_agent.loop.world import World
+
+TASK_SCHEMA: Json = {
+    "type": "object",
+    "properties": {"task": {"type": "string"}},
+    "required": ["task"],
+    "additionalProperties": False,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """An action; a sub-agent; or both at once, for a proxy agent's hand-over, which is gated as a call."""
+
+    name: str
+    action: ActionRecord | None
+    agent: AgentRecord | None
+    rules: Schema
+    target: str
+    enabled: bool
+    skills: list[str] | None  # Those that gave it. None if the agent has it natively.
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Toolbox:
+    actions: Mapping[str, Tool]
+    agents: Mapping[str, Tool]
+
+
+Bundle = tuple[str, tuple[str, ...], tuple[str, ...], tuple[str, ...]]
+"""A skill's id, actions, sub-agents, and vouched members."""
+
+
+def bundle_of(skill: SkillRecord) -> Bundle:
+    exposed = tuple(name for name in skill.actions if name not in skill.code_only_actions)
+    return skill.id, exposed, tuple(skill.sub_agents), tuple(skill.vouched)
+
+
+def purpose_of(activation: Activation) -> Purpose:
+    return "requested" if activation.use.activation_type == "requested" else "auto-activation"
+
+
+def skills_in_force(run: Run, user: UserRecord, world: World) -> list[SkillRecord]:
+    """The run's active skills that are still available, as they now stand in the catalog."""
+    agent = world.workspace.agents.get(run.agent or "")
+    return [
+        skill
+        for skill_id, activation in run.skills.items()
+        if (skill := world.workspace.skills_by_id.get(skill_id))
+        and agent
+        and is_available(agent, user, skill)
+        and world.advice.keeps(run.id, purpose_of(activation), skill_id)
+    ]
+
+
+def toolbox(tree: Tree, run: Run, user: UserRecord, world: World, also: Sequence[SkillRecord] = ()) -> Toolbox:
+    """With `also`, what the run would have if it activated those skills too."""
+    workspace = world.workspace
+    if run.agent is None:
+        action = workspace.actions.get(tree.request.action or "")
+        allowed = action and action.status == "Active" and may_invoke(user, action)
+        return Toolbox({action.name: _action_tool(workspace, action, None)} if action and allowed else {}, {})
+    if (agent := workspace.agents.get(run.agent)) is None:
+        return Toolbox({}, {})
+    pinned = (run.skills[skill.id] for skill in skills_in_force(run, user, world))
+    bundles = (*((s.use.skill_id, s.actions, s.sub_agents, s.vouched) for s in pinned), *map(bundle_of, also))
+    key = ("toolbox", agent.id, user.id if bundles else None, bundles)
+    return workspace.remember(key, lambda: _assemble(workspace, agent, user, bundles))
+
+
+def _assemble(workspace: Workspace, agent: AgentRecord, user: UserRecord, bundles: Sequence[Bundle]) -> Toolbox:
+    if agent.remote:
+        hand_over = ActionRecord.model_construct(
+            id=agent.id, name=agent.name, description=agent.description, input_schema=TASK_SCHEMA
+        )
+        enabled = is_enabled(workspace, hand_over)
+        tool = Tool(agent.name, hand_over, agent, hand_over.input_rules, _digest(agent.remote), enabled, None)
+        return Toolbox({agent.name: tool}, {})
+
+    def givers(members: Mapping[str, Any], own: Sequence[str], part: int) -> dict[str, list[str] | None]:
+        found: dict[str, list[str] | None] = {n: None for n in own if n in members and members[n].status == "Active"}
+        for bundle in bundles:
+            for name in bundle[part]:
+                joins = name in members and joins_run(members[name], user, vouched=name in bundle[3])
+                if joins and (skills := found.setdefault(name, [])) is not None:
+                    skills.append(bundle[0])
+        return found
+
+    actions = givers(workspace.actions, agent.actions, 1).items()
+    agents = givers(workspace.agents, agent.sub_agents, 2).items()
+    return Toolbox(
+        {name: _action_tool(workspace, workspace.actions[name], skills) for name, skills in actions},
+        {
+            name: Tool(name, None, sub, compile_schema(TASK_SCHEMA), _digest([sub.type, sub.remote]), True, skills)
+            for name, skills in agents
+            if (sub := workspace.agents[name]).type != "realtime"
+        },
+    )
+
+
+def _action_tool(workspace: Workspace, action: ActionRecord, skills: list[str] | None) -> Tool:
+    server = workspace.mcp_servers.get(action.mcp.server) if action.mcp else None
+    # Headers name their secrets, so a new value of one is no change.
+    target = [
+        action.http,
+        action.python,
+        action.builtin,
+        action.mcp,
+        server and [server.url, server.headers, server.stdio],
+    ]
+    return Tool(action.name, action, None, action.input_rules, _digest(target), is_enabled(workspace, action), skills)
+
+
+def _digest(target: Any) -> str:
+    plain = to_jsonable_python(target, exclude_none=True)
+    return hashlib.sha256(jsontext.canonical(plain).encode()).hexdigest()[:32]
+
+
+def shown_input(workspace: Workspace, name: str, input: Any) -> Any:
+    """As people may see it: with `writeOnly` values masked."""
+    action = workspace.actions.get(name)
+    return action.input_rules.masked(input) if action else input

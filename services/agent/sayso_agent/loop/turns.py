@@ -1,0 +1,125 @@
+"""A model's turn: asking for one, and giving each call of its reply exactly one result."""
+
+from sayso.catalog.records import AgentRecord
+from sayso.jsontext import Json
+from sayso.schemas import compile_schema
+from sayso.wire import Input
+from sayso_agent.loop import builtins, calls, limits, planning, questions, repeats, skills
+from sayso_agent.loop.builtins import parsed
+from sayso_agent.loop.gate import Refuse, invalid, read_arguments
+from sayso_agent.loop.lifecycle import end_run
+from sayso_agent.loop.moment import Moment, Place, TakeTurn
+from sayso_agent.loop.records import ModelReplied
+from sayso_agent.loop.state import Run, Step
+from sayso_agent.models.turns import Call, Reply
+
+_CUT_OFF = "Your reply was cut off by the limit on tokens, so none of its calls ran. Reply again, more briefly."
+_BESIDE_A_PLAN = Refuse("plan_required", "It shared a turn with propose_plan. Call it once the plan is approved.")
+_SECOND_PLAN = Refuse("invalid_plan", "A turn may propose one plan, and only the first was read.")
+
+
+def begin_turn(m: Moment, run: Run) -> None:
+    if limits.allows_turn(m, run):
+        ask_model(m, m.begin(Place(run), "Prompt", run.agent, skills=list(run.skills) or None))
+
+
+def ask_model(m: Moment, turn: Step) -> None:
+    m.decision.turns.append(TakeTurn(turn, m.agent_of(turn.run), m.user, m.tools_of(turn.run)))
+
+
+def on_reply(m: Moment, turn: Step, reply: Reply) -> None:
+    run, agent, made = turn.run, m.agent_of(turn.run), reply.calls
+    m.record(ModelReplied(step=turn.id, at=m.now, reply=reply), run)
+    if not limits.allows_tokens(m, run):
+        return
+    if not made:
+        _on_text(m, turn, reply, agent)
+        return
+    plans = [slot for slot, call in enumerate(made) if call.name == "propose_plan"]
+    plan_slot = plans[0] if plans and planning.may_plan(m.tree, run, agent) else None
+    # Activations come before a plan, which may need their tools.
+    order = sorted(enumerate(made), key=lambda each: plan_slot is not None and each[1].name != "activate_skills")
+    for slot, call in order:
+        place = Place(run, turn, slot)
+        if run.ended:
+            return
+        if reply.cut_off:
+            m.refuse(place, call.name, Refuse("invalid_input", _CUT_OFF))
+        elif slot == plan_slot:
+            planning.propose(m, place, planning.read_proposal(call.arguments))
+        elif plan_slot is not None and call.name != "activate_skills":
+            m.refuse(place, call.name, _SECOND_PLAN if slot in plans else _BESIDE_A_PLAN)
+        elif refusal := _route(m, place, call, agent, alone=len(made) == 1):
+            m.refuse(place, call.name, refusal)
+        elif (step := turn.children.get(slot)) and not run.ended:
+            repeats.feed(m, step)  # Now, so that a loop's calls are gated before those that follow it.
+
+
+def _on_text(m: Moment, turn: Step, reply: Reply, agent: AgentRecord) -> None:
+    place = Place(turn.run, turn)
+    if reply.cut_off:
+        m.note(place, "reply_cut_off", _CUT_OFF)
+    elif agent.output_schema is not None:
+        m.note(place, "finish_required", "Text does not end this run. Call `finish` with the result.")
+    elif not reply.text.strip():
+        m.note(place, "reply_empty", "Your reply was empty. Call a tool, or give your answer as text.")
+    else:
+        end_run(m, turn.run, "succeeded", reply.text)
+
+
+def _route(m: Moment, place: Place, call: Call, agent: AgentRecord, *, alone: bool) -> Refuse | None:
+    arguments = read_arguments(call.arguments)
+    if shape := _shape_of(call.name, agent):
+        return _use_builtin(m, place, parsed(shape, arguments))
+    if call.name == "finish" and agent.output_schema is not None:
+        return _finish(m, place.run, agent.output_schema, arguments, alone=alone)
+    own = m.request.client_tools if place.run is m.tree.root else []
+    if (tool := next((each for each in own if each.name == call.name), None)) and tool.name not in m.workspace.actions:
+        return questions.call_client_tool(m, place, tool, arguments)
+    calls.call_action(m, place, call.name, arguments)
+    return None
+
+
+_SHAPES: dict[str, type[Input]] = {
+    "activate_skills": builtins.ActivateSkills,
+    "search_skills": builtins.SearchSkills,
+    "read_skill_file": builtins.ReadSkillFile,
+    "ask_user": builtins.AskUser,
+    "delegate": builtins.Delegate,
+    "for_each": builtins.ForEach,
+    "repeat_while": builtins.RepeatWhile,
+}
+
+
+def _shape_of(name: str, agent: AgentRecord) -> type[Input] | None:
+    return None if name == "ask_user" and not agent.ask_user else _SHAPES.get(name)
+
+
+def _use_builtin(m: Moment, place: Place, call: Input | Refuse) -> Refuse | None:
+    match call:
+        case Refuse():
+            return call
+        case builtins.ActivateSkills():
+            return skills.activate_chosen(m, place, call)
+        case builtins.ReadSkillFile():
+            return skills.read_file(m, place, call)
+        case builtins.ForEach() | builtins.RepeatWhile():
+            return repeats.begin_loop(m, place, call)
+        case builtins.SearchSkills():
+            skills.search(m, place, call)
+        case builtins.AskUser():
+            questions.ask_user(m, place, call)
+        case builtins.Delegate():
+            calls.delegate(m, place, call.agent, {"task": call.task})
+    return None
+
+
+def _finish(m: Moment, run: Run, schema: Json, output: Json | Refuse, *, alone: bool) -> Refuse | None:
+    if isinstance(output, Refuse):
+        return output
+    if not alone:
+        return Refuse("invalid_input", "Call finish on its own, once you have seen the results of your other calls.")
+    if objection := compile_schema(schema).objection(output):
+        return invalid(objection)
+    end_run(m, run, "succeeded", output)
+    return None

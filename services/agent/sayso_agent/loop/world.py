@@ -1,0 +1,32 @@
+"""All that a decision depends on besides the run's own state."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sayso.catalog.workspace import Workspace
+from sayso.messages import SkillKept
+from sayso.plugins import Purpose
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """What plug-ins and earlier runs had to say, asked beforehand so that deciding needs no I/O."""
+
+    kept: Mapping[tuple[str, Purpose], Collection[str]] | None = None
+    """The skills that the filters kept, by run and purpose. None if there is no filter."""
+    plan_required: bool = False
+    objection: str | None = None
+    recent_skills: Sequence[SkillKept] = ()
+
+    def keeps(self, run_id: str, purpose: Purpose, skill_id: str) -> bool:
+        return self.kept is None or skill_id in self.kept.get((run_id, purpose), ())
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    workspace: Workspace
+    now: float
+    advice: Advice
+    new_id: Callable[[], str]
+    digest: Callable[[Any], str]

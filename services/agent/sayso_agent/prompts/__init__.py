@@ -1,0 +1,1 @@
+"""What a model is shown: the system prompt, the transcript and the tools."""

@@ -1,0 +1,156 @@
+"""Builds a run's prompts from its steps."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from sayso import jsontext
+from sayso.api.plans import BoundStep
+from sayso.catalog.records import ModelRecord, SkillRecord
+from sayso.catalog.workspace import Workspace
+from sayso.jsontext import as_text
+from sayso_agent.loop.moment import TakeTurn
+from sayso_agent.loop.planning import may_plan
+from sayso_agent.loop.skills import best_matches
+from sayso_agent.loop.state import Run, Step, Tree
+from sayso_agent.models.turns import Call, Offer, Prompt, Result, Said
+from sayso_agent.prompts import offers
+from sayso_agent.prompts.templates import Templates
+from sayso_agent.prompts.transcript import Transcript
+
+# On the low side for prose and about right for JSON, so that an estimate errs towards leaving room.
+_BYTES_A_TOKEN = 3.2
+
+
+class Prompter:
+    """One for each run that this process is working on."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        run: Run,
+        history: Sequence[tuple[str, str]],
+        templates: Templates,
+        content: Callable[[str], Awaitable[bytes]],
+    ) -> None:
+        self._tree, self._run, self._templates, self._content = tree, run, templates, content
+        self._transcript = Transcript(history)
+        self._transcript.add(Said(run.input))
+        self._told_turns = 0
+        self._opening: tuple[object, str, list[Offer]] | None = None
+        self._first_skills: list[str] = []
+        for step in run.steps[: run.turns[0].seq - 1]:
+            self._first_skills += step.began.skills or ()
+            if step.type == "Note":
+                self._transcript.add(_note(step))
+
+    async def prompt(
+        self, turn: TakeTurn, workspace: Workspace, model: ModelRecord, skills: Sequence[SkillRecord]
+    ) -> Prompt:
+        """`skills` are those that the model may activate."""
+        while self._told_turns < len(self._run.turns) - 1:
+            await self._add_turn(self._run.turns[self._told_turns])
+            self._told_turns += 1
+        basis = (workspace, turn.tools, len(self._run.skills), [skill.id for skill in skills])
+        if self._opening is None or self._opening[0] != basis:
+            self._opening = (basis, *await self._open(turn, workspace, skills))
+        _, system, tools = self._opening
+        if model.context_tokens:
+            room = model.context_tokens - min(model.max_output_tokens or 4096, model.context_tokens // 4)
+            self._transcript.fit(int(room * _BYTES_A_TOKEN) - len(jsontext.dumps([system, tools]).encode()))
+        return Prompt(system, self._transcript.messages, tools, self._told_turns)
+
+    async def _open(
+        self, turn: TakeTurn, workspace: Workspace, skills: Sequence[SkillRecord]
+    ) -> tuple[str, list[Offer]]:
+        tree, run, agent = self._tree, self._run, turn.agent
+        listed, plans = best_matches(skills, run.input, agent.max_listed_skills), may_plan(tree, run, agent)
+        system = self._templates.render(
+            "system",
+            agent=agent,
+            user=turn.user.name,
+            may_plan=plans,
+            plan_demanded=plans and tree.plan_demanded,
+            listed_skills=sorted(listed, key=lambda skill: skill.name),
+            more_skills=len(listed) < len(skills),
+            active_skills=[await self._skill(skill_id) for skill_id in self._first_skills],
+        )
+        wanted = (
+            (offers.PROPOSE_PLAN, plans),
+            (offers.ACTIVATE_SKILLS, bool(listed)),
+            (offers.SEARCH_SKILLS, len(listed) < len(skills)),
+            (offers.READ_SKILL_FILE, any(activation.files for activation in run.skills.values())),
+        )
+        own = tree.request.client_tools if run is tree.root else []
+        return system, [
+            *workspace.remember(("offers", agent.id, turn.tools), lambda: offers.offers_of(agent, turn.tools)),
+            *(offer for offer, has_use in wanted if has_use),
+            *(Offer(t.name, t.description, t.input_schema) for t in own if t.name not in workspace.actions),
+        ]
+
+    async def _skill(self, skill_id: str) -> str:
+        activation = self._run.skills[skill_id]
+        instructions = await self._content(activation.instructions_digest)
+        return self._templates.skill(activation.use.skill_name, instructions, activation.files)
+
+    async def _add_turn(self, turn: Step) -> None:
+        assert turn.reply
+        calls = turn.reply.calls
+        if turn.reply.parts:
+            self._transcript.add(turn.reply)
+        for slot, call in enumerate(calls):
+            await self._add_result(call, turn.children[slot])
+        following = self._run.steps[turn.seq : self._run.turns[self._told_turns + 1].seq - 1]
+        for step in following:
+            of_a_plan = step.parent is not None and step.parent.type == "Plan"
+            if step.type == "Note":
+                self._transcript.add(_note(step))
+            elif of_a_plan and step.began.skills and step.type == "Skill":
+                self._transcript.add(Said("\n\n".join([await self._skill(each) for each in step.began.skills])))
+            elif of_a_plan and step.parent and step in step.parent.children.values():
+                told = f"[sayso] The plan's call of {step.name} ({step.status}) gave:\n{as_text(step.output)}"
+                self._transcript.add(Said(told), expendable=True)
+
+    async def _add_result(self, call: Call, step: Step) -> None:
+        # Active skills' instructions and the approved plan are never left out.
+        if step.type == "Skill" and step.began.skills:
+            self._transcript.add(Result(call, "\n\n".join([await self._skill(each) for each in step.began.skills])))
+        elif step.type == "Plan" and step.binding:
+            self._transcript.add(Result(call, self._approval(step)))
+        elif step.type == "Skill" and step.name == "read_skill_file":
+            self._transcript.add(_file(call, await self._content(step.output["digest"])), expendable=True)
+        else:
+            self._transcript.add(Result(call, as_text(step.output), step.status != "succeeded"), expendable=True)
+
+    def _approval(self, plan: Step) -> str:
+        assert plan.binding and plan.draft
+        approved = plan.binding.steps
+        amended = approved is not plan.draft.steps
+        return self._templates.render(
+            "plan_approved",
+            verdict=plan.output,
+            amended=amended,
+            steps=jsontext.dumps([step.model_dump(exclude_defaults=True) for step in approved]) if amended else "",
+            changes=_changes(plan.draft.steps, approved) if amended else [],
+            direct=plan.binding.direct,
+        )
+
+
+def _note(step: Step) -> Said:
+    return Said(f"[sayso] {step.output}")
+
+
+def _file(call: Call, content: bytes) -> Result:
+    try:
+        return Result(call, jsontext.cut(jsontext.storable(content.decode("utf-8-sig"))))
+    except UnicodeDecodeError:
+        return Result(call, "This file is not text, so it cannot be read.", failed=True)
+
+
+def _changes(proposed: Sequence[BoundStep], approved: Sequence[BoundStep]) -> list[str]:
+    before, after = ({step.id: step.model_dump() for step in steps} for steps in (proposed, approved))
+    changes = [f"Step {name} was removed." for name in before if name not in after]
+    for name, step in after.items():
+        if name not in before:
+            changes.append(f"Step {name} is new.")
+        elif fields := [field for field in step if not jsontext.equal(step[field], before[name][field])]:
+            changes.append(f"Step {name} has a new {', '.join(fields)}.")
+    return changes

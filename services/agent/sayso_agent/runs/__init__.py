@@ -1,0 +1,1 @@
+"""Runs as callers meet them: accepting, reading, answering and erasing."""

@@ -1,0 +1,56 @@
+"""Whether a request may become a run."""
+
+from typing import Any
+
+from sayso import jsontext, limits
+from sayso.api.runs import Invocation, RunRequest
+from sayso.catalog.document import RESERVED_TOOLS
+from sayso.catalog.records import AgentRecord, UserRecord
+from sayso.catalog.workspace import Workspace
+from sayso.errors import Forbidden, Invalid, NotFound, TooLarge
+from sayso.ids import utcnow
+from sayso.rules.access import may_invoke, rights
+from sayso.rules.policy import is_enabled
+from sayso_agent.loop.records import Request
+
+_ASKED = ("agent", "input", "plan_mode", "requested_skills", "conversation_id", "context", "client_tools", "request_id")
+
+
+def runnable_agent(workspace: Workspace, user: UserRecord, name: str) -> AgentRecord:
+    agent = workspace.agents.get(name)
+    if agent is None or not (may := rights(user, agent)).can_view:
+        raise NotFound(f"There is no agent named {name!r}.")
+    if not may.can_run:
+        raise Forbidden(f"You may see the agent {name!r}, but not run it.")
+    if agent.status != "Active":
+        raise Invalid(f"agent: {name} is deprecated.")
+    return agent
+
+
+def admit_run(workspace: Workspace, user: UserRecord, asked: RunRequest, *, via_kafka: bool = False) -> Request:
+    if runnable_agent(workspace, user, asked.agent).type == "realtime":
+        raise Invalid(f"agent: {asked.agent} is a realtime agent. Use POST /realtime-sessions.")
+    names = [tool.name for tool in asked.client_tools]
+    for n, name in enumerate(names):
+        if name in RESERVED_TOOLS or name in workspace.actions or name in workspace.agents or name in names[:n]:
+            raise Invalid(f"clientTools[{n}].name: another tool is already named {name!r}.")
+    return _request(workspace, user, via_kafka=via_kafka, **{name: getattr(asked, name) for name in _ASKED})
+
+
+def admit_invocation(workspace: Workspace, user: UserRecord, asked: Invocation) -> Request:
+    action = workspace.actions.get(asked.action)
+    if action is None or action.status != "Active":
+        raise NotFound(f"There is no active action named {asked.action!r}.")
+    if not may_invoke(user, action):
+        raise Forbidden(f"Only admins and its invokers may invoke {action.name}.")
+    if not is_enabled(workspace, action):
+        raise Forbidden(f"The workspace's policy has disabled {action.name}.", code="tool_disabled")
+    if len(jsontext.dumps(asked.input).encode()) > limits.CALL_INPUT_BYTES:
+        raise TooLarge(f"A call's input may be {limits.CALL_INPUT_BYTES // limits.KB} KB at most.")
+    if objection := action.input_rules.objection(asked.input):
+        raise Invalid(f"input: {objection}.", code="invalid_input")
+    return _request(workspace, user, action=action.name, input=asked.input, request_id=asked.request_id)
+
+
+def _request(workspace: Workspace, user: UserRecord, **asked: Any) -> Request:
+    return Request(workspace=workspace.name, user_id=user.id, user=user.name, created_at=utcnow(), **asked)

@@ -1,0 +1,125 @@
+"""Stores admitted requests as runs, many to a transaction. A `requestId` starts one run, ever."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sayso import jsontext
+from sayso.errors import Conflict
+from sayso.ids import new_id
+from sayso.runtime.database import Database, Transaction, columns
+from sayso.runtime.envelopes import Envelope
+from sayso.runtime.service import Runtime
+from sayso.runtime.tasks import Batcher
+from sayso_agent.loop.records import Request
+from sayso_agent.loop.state import Tree
+from sayso_agent.work.schedule import Lease
+from sayso_agent.work.worker import Worker
+
+_RESERVE = """
+    INSERT INTO requests
+    SELECT * FROM unnest(CAST(:keys AS bytea[]), CAST(:run_ids AS uuid[]), CAST(:digests AS bytea[])) ORDER BY 1
+    ON CONFLICT DO NOTHING RETURNING run_id
+"""
+_EARLIER = "SELECT run_id, digest FROM requests WHERE key = :key"
+_INSERT = """
+    WITH new AS (
+        SELECT * FROM unnest(CAST(:ids AS uuid[]), CAST(:workspaces AS text[]), CAST(:users AS uuid[]),
+                             CAST(:agents AS text[]), CAST(:conversations AS text[]), CAST(:requests AS text[]),
+                             CAST(:tokens AS uuid[]), CAST(:delays AS float8[]))
+               AS each (id, workspace, user_id, agent, conversation_id, request, token, delay)
+    ), stored AS (
+        INSERT INTO runs (id, root_id, workspace, user_id, agent, conversation_id, request)
+        SELECT id, id, workspace, user_id, agent, conversation_id, request FROM new
+    )
+    INSERT INTO schedule (root_id, workspace, user_id, token, due_at)
+    SELECT id, workspace, user_id, token, clock_timestamp() + make_interval(secs => delay) FROM new
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    run_id: str
+    key: bytes | None
+    outcome: Request | Envelope
+    """The admitted request, or the rejection to publish if the key is new."""
+    delay_seconds: float = 0
+
+
+def request_key(workspace: str, user: str | None, request_id: str) -> bytes:
+    return hashlib.sha256(jsontext.dumps([workspace, user, request_id]).encode()).digest()
+
+
+def arrival_of(request: Request, delay_seconds: float = 0) -> Arrival:
+    key = request_key(request.workspace, request.user, request.request_id) if request.request_id else None
+    return Arrival(new_id(), key, request, delay_seconds)
+
+
+def _digest(outcome: Request | Envelope) -> bytes | None:
+    if not isinstance(outcome, Request):
+        return None
+    asked = outcome.model_dump(mode="json", exclude={"created_at", "via_kafka"}, exclude_defaults=True)
+    return hashlib.sha256(jsontext.canonical(asked).encode()).digest()
+
+
+class Intake:
+    def __init__(self, runtime: Runtime, worker: Worker) -> None:
+        self._db, self._worker = runtime.db, worker
+        self._arrivals: Batcher[Arrival, bool] = Batcher(self.store)
+
+    async def accept(self, arrival: Arrival) -> str:
+        """The id of the new run, or of the one that the same request started before."""
+        if await self._arrivals.submit(arrival):
+            return arrival.run_id
+        [earlier] = await self._db.rows(_EARLIER, key=arrival.key)
+        if earlier.digest is None:
+            raise Conflict("That requestId belongs to a run that was erased, or to a request that was rejected.")
+        if earlier.digest != _digest(arrival.outcome):
+            raise Conflict("That requestId has already started a run, with another body.")
+        return str(earlier.run_id)
+
+    async def store(self, arrivals: list[Arrival]) -> list[bool]:
+        """Whether each was new. The caller has just brought the catalog view up to date."""
+        worker, token, good_until = self._worker, new_id(), self._worker.good_until()
+        with worker.room_for(len(arrivals)) as room:
+            if any(arrival.key for arrival in arrivals):
+                async with self._db.transaction() as tx:
+                    new = await _reserve(tx, arrivals)
+                    taken = await self._insert(tx, new, token, room)
+            else:
+                new = arrivals
+                taken = await self._insert(self._db, new, token, room)
+            for run_id, request in taken.items():
+                worker.drive(Tree(run_id, request), Lease(run_id, token, 0, good_until), catalog_is_fresh=True)
+        if len(taken) < len(new):
+            worker.note_queued()
+        stored = {arrival.run_id for arrival in new}
+        return [arrival.run_id in stored for arrival in arrivals]
+
+    async def _insert(
+        self, db: Database | Transaction, arrivals: Sequence[Arrival], token: str, room: int
+    ) -> dict[str, Request]:
+        """Gives those that are stored under this process's lease from the start."""
+        rows, taken = [], dict[str, Request]()
+        for arrival in arrivals:
+            if isinstance(request := arrival.outcome, Request):
+                if len(taken) < room and not arrival.delay_seconds:
+                    taken[arrival.run_id] = request
+                due = (token, self._worker.lease_seconds) if arrival.run_id in taken else (None, arrival.delay_seconds)
+                where = (arrival.run_id, request.workspace, request.user_id, request.agent, request.conversation_id)
+                rows.append((*where, request.model_dump_json(exclude_defaults=True), *due))
+        if rows:
+            names = ("ids", "workspaces", "users", "agents", "conversations", "requests", "tokens", "delays")
+            await db.rows(_INSERT, **columns(rows, *names))
+        return taken
+
+
+async def _reserve(tx: Transaction, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    first = {arrival.key: arrival for arrival in reversed(arrivals) if arrival.key}
+    rows = [(key, arrival.run_id, _digest(arrival.outcome)) for key, arrival in first.items()]
+    reserved = {row.run_id for row in await tx.rows(_RESERVE, **columns(rows, "keys", "run_ids", "digests"))}
+    new = [arrival for arrival in arrivals if not arrival.key or arrival.run_id in reserved]
+    for arrival in new:
+        if isinstance(arrival.outcome, Envelope):
+            tx.publish(arrival.outcome)
+    return new

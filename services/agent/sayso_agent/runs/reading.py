@@ -1,0 +1,107 @@
+"""Reading runs: who may, one at a time or as a list, and waiting for one to change."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+from sayso.api.runs import Run
+from sayso.errors import NotFound
+from sayso.rules.access import may_audit
+from sayso.rules.approvers import tags_of
+from sayso.runtime.database import Row
+from sayso.runtime.hints import Watch
+from sayso.runtime.http.paging import Window
+from sayso.runtime.http.routing import Identity
+from sayso.runtime.service import Runtime
+from sayso.runtime.tasks import Batcher
+from sayso.wire import Page
+from sayso_agent.loop.public import Progress, run_view
+from sayso_agent.loop.records import Request
+
+# A hint can be lost, with its connection.
+LOOK_AGAIN_SECONDS = 2
+
+_SELECT = """
+    SELECT r.id, r.root_id, r.parent_id, r.workspace, r.user_id, r.version, r.request, r.progress, root.readers,
+           CASE WHEN r.parent_id IS NOT NULL THEN root.request END AS root_request
+    FROM runs r JOIN runs root ON root.id = r.root_id
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    run: Run
+    root_id: str
+    requester_id: str
+
+
+def _view(row: Row) -> Run:
+    request = Request.model_validate_json(row.request)
+    root = Request.model_validate_json(row.root_request) if row.root_request else request
+    return run_view(row.id, row.version, request, Progress.model_validate_json(row.progress), root, row.parent_id)
+
+
+def _may_read(caller: Identity, row: Row) -> bool:
+    if row.workspace != caller.workspace.name:
+        return False
+    user = caller.user
+    return (
+        row.user_id == user.id or may_audit(caller.workspace, user) or bool({*tags_of(user)} & {*(row.readers or ())})
+    )
+
+
+def is_settled(run: Run, after: int) -> bool:
+    return run.ended or (run.status == "waiting" and run.version > after)
+
+
+class Reader:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._reads: Batcher[str, Row | None] = Batcher(self._read)
+
+    async def _read(self, ids: list[str]) -> list[Row | None]:
+        rows = await self._runtime.db.rows(_SELECT + "WHERE r.id = ANY(CAST(:ids AS uuid[]))", ids=ids)
+        by_id = {row.id: row for row in rows}
+        return [by_id.get(run_id) for run_id in ids]
+
+    async def find(self, caller: Identity, run_id: str) -> Found:
+        row = await self._reads.submit(run_id)
+        if row is None or not _may_read(caller, row):
+            raise NotFound("There is no such run.")
+        return Found(_view(row), row.root_id, row.user_id)
+
+    async def poll(self, caller: Identity, run_id: str, seconds: float, after: int = -1) -> Run:
+        with self._runtime.hints.watch(f"run {run_id}") as watch:
+            return await self.follow(caller, (await self.find(caller, run_id)).run, watch, seconds, after)
+
+    async def follow(self, caller: Identity, run: Run, watch: Watch, seconds: float, after: int = -1) -> Run:
+        """The run once it has ended or waits anew, or as it stands when the time is up."""
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + seconds
+        while not is_settled(run, after) and clock() < deadline and not self._runtime.stopping.is_set():
+            heard = await watch.wait(min(deadline - clock(), LOOK_AGAIN_SECONDS))
+            if heard and isinstance(heard[-1], Run):
+                run = max(run, heard[-1], key=lambda each: each.version)
+            else:
+                run = (await self.find(caller, run.id)).run
+        return run
+
+    async def page(self, caller: Identity, window: Window, parent_id: str | None, **equal: Any) -> Page[Run]:
+        """Root runs, or the sub-runs of one. `equal` holds the wanted value of each column, or None for any."""
+        equal = {column: value for column, value in equal.items() if value is not None}
+        where = ["r.workspace = :workspace", *(f"r.{column} = :{column}" for column in equal)]
+        where.append("r.parent_id = :parent_id" if parent_id else "r.parent_id IS NULL")
+        if parent_id:
+            await self.find(caller, parent_id)
+        elif not may_audit(caller.workspace, caller.user):
+            where.append("(r.user_id = :me OR r.readers && :tags)")
+        rows = await self._runtime.db.rows(
+            f"{_SELECT} WHERE {' AND '.join(where)} {window.sql('r.id')}",
+            **equal,
+            workspace=caller.workspace.name,
+            parent_id=parent_id,
+            me=caller.user.id,
+            tags=tags_of(caller.user),
+            after=window.after(),
+        )
+        return window.page([_view(row) for row in rows], lambda run: run.id)

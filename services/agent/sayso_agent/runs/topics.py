@@ -1,0 +1,105 @@
+"""What reaches the agent service over Kafka: requests, resumes, and the conversations service's commands."""
+
+import json
+import logging
+from typing import Any
+
+from pydantic import ValidationError
+
+from sayso import jsontext, limits
+from sayso.api.runs import KafkaRunRequest, Rejection
+from sayso.errors import Forbidden, Invalid, NotFound, SaysoError, TooLarge, Unavailable
+from sayso.ids import new_id
+from sayso.jsontext import Json
+from sayso.messages import Resume, RoutineDue, SkillsFound, Topic
+from sayso.runtime.envelopes import Envelope
+from sayso.runtime.service import Runtime
+from sayso.wire import Problem, describe
+from sayso_agent.runs.admission import admit_run
+from sayso_agent.runs.intake import Arrival, Intake, arrival_of, request_key
+from sayso_agent.runs.updates import rejection_envelope
+from sayso_agent.work.worker import Worker
+
+log = logging.getLogger(__name__)
+
+
+class Topics:
+    def __init__(self, runtime: Runtime, intake: Intake, worker: Worker) -> None:
+        self._runtime, self._intake, self._worker = runtime, intake, worker
+
+    async def on_resumes(self, resumes: list[Resume]) -> None:
+        await self._worker.deliver([(resume.root_run_id, resume) for resume in resumes])
+
+    async def on_commands(self, commands: list[SkillsFound | RoutineDue]) -> None:
+        await self._worker.deliver([(found.root_run_id, found) for found in commands if isinstance(found, SkillsFound)])
+        if routines := [command for command in commands if isinstance(command, RoutineDue)]:
+            await self._runtime.catalog.catch_up()
+            await self._intake.store([arrival for due in routines if (arrival := self._admit_routine(due))])
+
+    def _admit_routine(self, due: RoutineDue) -> Arrival | None:
+        workspace = self._runtime.catalog.current(due.workspace)
+        if workspace and (owner := workspace.active_user(due.user_id)):
+            try:
+                return arrival_of(admit_run(workspace, owner, due.request))
+            except SaysoError as error:
+                log.warning("The routine of request %s started no run: %s", due.request.request_id, error.message)
+        return None
+
+    async def on_requests(self, envelopes: list[Envelope]) -> None:
+        await self._runtime.catalog.catch_up()
+        read = [self._read(envelope) for envelope in envelopes]
+        if dead := [each for each in read if isinstance(each, Envelope)]:
+            async with self._runtime.db.transaction() as tx:
+                for letter in dead:
+                    tx.publish(letter)
+        if arrivals := [each for each in read if isinstance(each, Arrival)]:
+            await self._intake.store(arrivals)
+
+    def _read(self, envelope: Envelope) -> Arrival | Envelope:
+        """A run, a rejection, or a dead letter."""
+        try:
+            return self._admit(envelope.value)
+        except Unavailable:
+            raise
+        except SaysoError as error:
+            refusal = Problem(code=error.code, message=error.message)
+        try:
+            body = jsontext.mended(json.loads(envelope.value))
+        except (ValueError, RecursionError):
+            return self._dead_letter(envelope, refusal.message)
+        if not isinstance(body, dict) or not isinstance(body.get("requestId"), str) or not body["requestId"]:
+            return self._dead_letter(envelope, "A request is a JSON object with a requestId, as text.")
+        return _rejection(body, refusal)
+
+    def _admit(self, value: bytes) -> Arrival:
+        if len(value) > limits.REQUEST_BYTES:
+            raise TooLarge(f"A request may be {limits.REQUEST_BYTES // limits.KB} KB at most.")
+        try:
+            asked = KafkaRunRequest.model_validate(jsontext.parse(value))
+        except ValidationError as error:
+            raise Invalid(describe(error.errors())) from None
+        if (workspace := self._runtime.catalog.current(f"{asked.org}/{asked.workspace}")) is None:
+            raise NotFound(f"There is no workspace {asked.org}/{asked.workspace}.")
+        user = workspace.users.get(asked.user)
+        if user is None or user.status != "Active" or not user.via_kafka:
+            raise Forbidden(f"user: {asked.user!r} is not an active user with viaKafka.")
+        return arrival_of(admit_run(workspace, user, asked, via_kafka=True), self._runtime.rates.delay(workspace))
+
+    def _dead_letter(self, envelope: Envelope, cause: str) -> Envelope:
+        source = f"{self._runtime.settings.topic_prefix}.{envelope.topic}"
+        if len(envelope.value) > limits.MESSAGE_BYTES:
+            cause += f" It was cut from {len(envelope.value)} bytes."
+        headers = (("sayso-topic", source.encode()), ("sayso-error", cause[:1000].encode()))
+        return Envelope(Topic.DEAD_LETTERS, envelope.key[:1000], envelope.value[: limits.MESSAGE_BYTES], headers)
+
+
+def _rejection(body: Json, refusal: Problem) -> Arrival:
+    def text(value: Any) -> str | None:
+        return value[:1000] if isinstance(value, str) else None
+
+    workspace, user = f"{text(body.get('org')) or ''}/{text(body.get('workspace')) or ''}", text(body.get("user"))
+    context = jsontext.cut(body.get("context"), limits.REQUEST_BYTES)
+    rejection = Rejection(request_id=body["requestId"][:1000], user=user, context=context, error=refusal)
+    return Arrival(
+        new_id(), request_key(workspace, user, rejection.request_id), rejection_envelope(workspace, rejection)
+    )

@@ -1,0 +1,1 @@
+"""Scoped Search, on Postgres full-text search."""

@@ -1,0 +1,1 @@
+"""The shell around the loop: leases, the mailbox, commits and effects."""

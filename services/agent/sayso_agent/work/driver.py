@@ -1,0 +1,230 @@
+"""Drives one root run for as long as this process holds its lease: decide, commit, and only then call."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from sayso.catalog.workspace import Workspace
+from sayso.errors import Unavailable
+from sayso.ids import new_id
+from sayso.runtime import faults
+from sayso.runtime.faults import Fault
+from sayso.runtime.tasks import Background, Batcher, patiently
+from sayso_agent.loop.decide import decide, left_behind, next_deadline
+from sayso_agent.loop.moment import Decision, SendCall, TakeTurn
+from sayso_agent.loop.public import Progress, progress_of
+from sayso_agent.loop.signals import Aborted, CallReturned, Letter, Signal, TimePassed, TurnFailed, load_letter
+from sayso_agent.loop.state import Tree
+from sayso_agent.loop.world import World
+from sayso_agent.prompts.builder import Prompter
+from sayso_agent.runs.history import read_recent_skills
+from sayso_agent.tools.outcomes import Outcome
+from sayso_agent.work import schedule
+from sayso_agent.work.advice import advise
+from sayso_agent.work.effects import Effects
+from sayso_agent.work.journal import Entry, Fenced, Journal, moved_runs
+from sayso_agent.work.schedule import Advance, Lease
+
+log = logging.getLogger(__name__)
+
+_NOT_SENT = Outcome("unsent", "the run was handed over or ended first")
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """What all the drivers of a process share."""
+
+    effects: Effects
+    journal: Journal
+    post: Callable[[str, Letter], asyncio.Future[None]]
+    renewals: "Batcher[Driver, None]"
+
+
+class Driver:
+    def __init__(self, shop: Workshop, tree: Tree, lease: Lease) -> None:
+        self.tree, self.lease = tree, lease
+        self._shop, self._runtime = shop, shop.effects.runtime
+        self._signals: deque[Signal] = deque()
+        self._woken = asyncio.Event()
+        self._mail_hinted = False
+        self._letters_read = 0
+        self._pending = Decision()
+        self._stored: dict[str, Progress] = {run.id: progress_of(tree, run) for run in tree.live.values() if lease.seq}
+        self._prompters: dict[str, Prompter] = {}
+        self._turns: dict[str, asyncio.Task[None]] = {}
+        self._calls = Background()
+        # What a successor must be told if this process lets go: results not committed, and intents not acted on.
+        self._unsaved: dict[str, CallReturned] = {}
+        self._decided: list[str] = []
+        self._leaving = False
+
+    def look_for_mail(self, _detail: object = None) -> None:
+        self._mail_hinted = True
+        self._woken.set()
+
+    def reconsider(self) -> None:
+        self._signals.append(TimePassed())
+        self._woken.set()
+
+    async def run(self, mail: Sequence[str], *, catalog_is_fresh: bool) -> None:
+        farewell: Aborted | None = None
+        try:
+            with self._runtime.hints.listening(f"mail {self.lease.root_id}", self.look_for_mail):
+                if await self._drive(mail, catalog_is_fresh):
+                    return
+        except Fenced:
+            log.warning("Run %s is no longer this process's.", self.lease.root_id)
+        except Exception as error:
+            log.exception("Run %s cannot go on.", self.lease.root_id)
+            farewell = Aborted(type(error).__name__)
+        finally:
+            for turn in self._turns.values():
+                turn.cancel()
+        await self._hand_over(farewell)
+
+    async def _drive(self, mail: Sequence[str], catalog_is_fresh: bool) -> bool:
+        """True once the run is parked or over; False if the process is stopping."""
+        orphans = left_behind(self.tree)
+        if not catalog_is_fresh:
+            await patiently(self._runtime.catalog.catch_up)
+        await self._read_mail(mail)  # First, since a late result settles what would be an unknown outcome.
+        self._signals += [*orphans, TimePassed()]
+        while True:
+            await self._decide_all()
+            if self._pending.records or self._letters_read or self._mail_hinted or self.tree.at_rest:
+                if await self._commit_and_call():
+                    return True
+            elif self._runtime.stopping.is_set():
+                return False
+            else:
+                await self._rest()
+
+    async def _decide_all(self) -> None:
+        while self._signals and not self._runtime.stopping.is_set():
+            if await self._decide(self._signals.popleft()) and not self._signals and not self._pending.calls:
+                # A reply that is ready at once shares its commit with what led up to it.
+                await asyncio.sleep(0)
+
+    async def _decide(self, signal: Signal) -> bool:
+        """Whether a model was asked. That needs no commit first: asking twice does no harm."""
+        runtime, tree = self._runtime, self.tree
+        workspace = await self._workspace()
+        advice = await advise(runtime.plugins, tree, signal, workspace)
+        if tree.root.status == "queued" and tree.request.conversation_id:
+            advice = replace(advice, recent_skills=await read_recent_skills(runtime.db, tree))
+        decision = decide(tree, signal, World(workspace, time.time(), advice, new_id, runtime.keyring.digest))
+        self._pending.absorb(decision)
+        for call in decision.calls:
+            self._unsaved[call.ticket] = CallReturned(call.step.id, call.ticket, _NOT_SENT)
+        for step_id in [step_id for step_id in self._turns if tree.steps[step_id].finished_at is not None]:
+            self._turns.pop(step_id).cancel()
+        for turn in decision.turns:
+            self._turns[turn.step.id] = asyncio.create_task(self._take_turn(turn, workspace))
+        if isinstance(signal, CallReturned):
+            self._decided.append(signal.ticket)
+        return bool(decision.turns)
+
+    async def _workspace(self) -> Workspace:
+        async def current() -> Workspace:
+            return self._shop.effects.workspace(self.tree.request.workspace)
+
+        return await patiently(current)
+
+    async def _read_mail(self, mail: Sequence[str]) -> None:
+        # An abort goes first, since it may be about one of the other letters.
+        for letter in sorted(map(load_letter, mail), key=lambda letter: not isinstance(letter, Aborted)):
+            await self._decide(letter)
+        self._letters_read = len(mail)
+
+    async def _commit_and_call(self) -> bool:
+        """True if the run was parked or is over."""
+        tree, lease, decision, decided = self.tree, self.lease, self._pending, self._decided
+        self._pending, self._decided, self._mail_hinted = Decision(), [], False
+        parks = tree.at_rest
+        deadline = next_deadline(tree, await self._workspace()) if parks and tree.live else None
+        advance = Advance(
+            root_id=lease.root_id,
+            token=lease.token,
+            seq=lease.seq,
+            next_seq=lease.seq + bool(decision.records),
+            letters_read=self._letters_read,
+            parks=parks,
+            sleep_seconds=deadline and deadline - time.time(),
+        )
+        entry = Entry(tree, advance, decision, moved_runs(tree, decision, self._stored))
+        mail = await patiently(lambda: self._shop.journal.commit(entry))
+        lease.seq, self._letters_read = advance.next_seq, 0
+        for ticket in decided:
+            self._unsaved.pop(ticket, None)
+        if mail:
+            # Before the calls go out: a cancel that committed first must stop them.
+            await patiently(self._runtime.catalog.catch_up)
+            await self._read_mail(mail)
+        for call in decision.calls:
+            del self._unsaved[call.ticket]
+            self._calls.spawn(self._send(call))
+        return parks and not mail
+
+    async def _rest(self) -> None:
+        deadline = next_deadline(self.tree, await self._workspace())
+        if self._signals or self._mail_hinted or self._runtime.stopping.is_set():
+            return
+        self._woken.clear()
+        try:
+            async with asyncio.timeout(deadline and max(0, deadline - time.time())):
+                await self._woken.wait()
+        except TimeoutError:
+            # An answer that was accepted in time must not lose to the deadline.
+            await self._commit_and_call()
+            self._signals.append(TimePassed())
+
+    async def _take_turn(self, turn: TakeTurn, workspace: Workspace) -> None:
+        try:
+            signal = await self._shop.effects.take_turn(self.tree, turn, workspace, self._prompters)
+        except Exception as error:
+            log.exception("The prompt of run %s could not be built.", turn.step.run.id)
+            signal = TurnFailed(turn.step.id, f"The prompt could not be built ({type(error).__name__}).")
+        faults.reach(Fault.MODEL_REPLIED_BUT_NOT_RECORDED, "agent")
+        self._signals.append(signal)
+        self._woken.set()
+
+    async def _send(self, call: SendCall) -> None:
+        attempts, outcome = call.step.attempts, _NOT_SENT
+        if attempts and attempts.count > 1:
+            await asyncio.sleep(min(0.25 * attempts.count, 2))
+        faults.reach(Fault.INTENT_COMMITTED_BUT_NOT_SENT, "agent")
+        if await self._holds_lease() and not call.step.run.ended:
+            outcome = await self._shop.effects.send(self.tree, call)
+            faults.reach(Fault.CALL_RETURNED_BUT_NOT_RECORDED, "agent")
+        returned = CallReturned(call.step.id, call.ticket, outcome)
+        if self._leaving:
+            await self._post(returned)
+        else:
+            self._unsaved[call.ticket] = returned
+            self._signals.append(returned)
+            self._woken.set()
+
+    async def _holds_lease(self) -> bool:
+        if time.monotonic() >= self.lease.good_until:
+            await patiently(lambda: self._shop.renewals.submit(self))
+        return time.monotonic() < self.lease.good_until
+
+    async def _post(self, letter: Letter) -> None:
+        await patiently(lambda: self._shop.post(self.lease.root_id, letter))
+
+    async def _hand_over(self, farewell: Aborted | None) -> None:
+        """Leaves every result in the mailbox for the next holder, so that none becomes an unknown outcome."""
+        self._leaving = True
+        for returned in list(self._unsaved.values()):
+            await self._post(returned)
+        if farewell:
+            await self._post(farewell)
+        await self._calls.finish(None)
+        # After a failure there is a pause, in case failing the run fails too.
+        with suppress(Unavailable):
+            await schedule.release(self._runtime.db, self.lease, after_seconds=1 if farewell else 0)
+            self._runtime.hints.send("queued")

@@ -1,0 +1,105 @@
+"""Carries out what the loop decided: a model's turn, or a call."""
+
+import asyncio
+
+from sayso.api.runs import TextDelta
+from sayso.catalog.workspace import Workspace
+from sayso.egress import Egress
+from sayso.errors import Unavailable
+from sayso.jsontext import dumps
+from sayso.plugins import ActionContext
+from sayso.rules.skills import self_activatable_skills
+from sayso.runtime.service import Runtime
+from sayso.runtime.tasks import patiently
+from sayso_agent.contents import Contents
+from sayso_agent.loop.moment import SendCall, TakeTurn
+from sayso_agent.loop.signals import TurnFailed, TurnTaken
+from sayso_agent.loop.state import Tree
+from sayso_agent.models.gateway import Models
+from sayso_agent.models.turns import ModelError
+from sayso_agent.prompts.builder import Prompter
+from sayso_agent.prompts.templates import Templates
+from sayso_agent.runs.history import read_history
+from sayso_agent.search.documents import scoped_search
+from sayso_agent.tools.outcomes import Outcome
+from sayso_agent.tools.sender import Tools
+from sayso_agent.work.advice import run_context
+
+_TEXT_SECONDS = 0.05
+_TEXT_CHARACTERS = 800
+
+
+class Effects:
+    def __init__(self, runtime: Runtime) -> None:
+        settings = runtime.settings
+        self.runtime = runtime
+        self.templates = Templates(settings.templates)
+        self.contents = Contents(runtime)
+        self._egress = Egress(settings.allowed_hosts)
+        self.models = Models(self._egress, runtime.keyring, operator_keys=settings.model_keys)
+        self._tools = Tools(self._egress, runtime.keyring, runtime.plugins, settings.mcp_commands)
+
+    async def close(self) -> None:
+        await self._tools.close()
+        await self.models.close()
+        await self._egress.close()
+
+    def workspace(self, name: str) -> Workspace:
+        if (workspace := self.runtime.catalog.current(name)) is None:
+            raise Unavailable(f"The catalog of {name} has not reached this process.")
+        return workspace
+
+    async def take_turn(
+        self, tree: Tree, turn: TakeTurn, workspace: Workspace, prompters: dict[str, Prompter]
+    ) -> TurnTaken | TurnFailed:
+        run, step_id = turn.step.run, turn.step.id
+        if run.id not in prompters:
+            earlier = await read_history(self.runtime.db, tree) if run is tree.root else []
+            prompters[run.id] = Prompter(tree, run, earlier, self.templates, self._content)
+        if skills := self_activatable_skills(workspace, turn.agent, turn.user):
+            skills = await self.runtime.plugins.keep(skills, "catalog", run_context(tree, run))
+        model = workspace.models[turn.agent.model or ""]
+        prompt = await prompters[run.id].prompt(turn, workspace, model, skills)
+        text = _LiveText(self.runtime, run.id, step_id)
+        try:
+            return TurnTaken(step_id, await self.models.reply(workspace, model, prompt, text.add))
+        except ModelError as error:
+            return TurnFailed(step_id, str(error))
+        finally:
+            text.flush()
+
+    async def _content(self, digest: str) -> bytes:
+        return await patiently(lambda: self.contents.read(digest))
+
+    async def send(self, tree: Tree, call: SendCall) -> Outcome:
+        step, request, action, workspace = call.step, tree.request, call.tool.action, call.workspace
+        assert action
+        # The step's id is the same on every attempt.
+        skill_ids = [skill.id for skill in call.skills]
+        context = ActionContext(step.run.id, request.user, request.context or {}, step.id, skill_ids, request.workspace)
+        if call.tool.agent:
+            return await self._tools.hand_over(workspace, call.tool.agent, step.input["task"], context)
+        if action.builtin:
+            return await scoped_search(self.runtime.db, workspace, call)
+        return await self._tools.send(workspace, action, step.input, context)
+
+
+class _LiveText:
+    """The model's text, in pieces large enough to be worth a hint."""
+
+    def __init__(self, runtime: Runtime, run_id: str, step_id: str) -> None:
+        self._hints, self._run_id, self._step_id = runtime.hints, run_id, step_id
+        self._held = ""
+        self._timer: asyncio.TimerHandle | None = None
+
+    def add(self, text: str) -> None:
+        self._held += text
+        self._timer = self._timer or asyncio.get_running_loop().call_later(_TEXT_SECONDS, self.flush)
+
+    def flush(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        held, self._held, self._timer = self._held, "", None
+        for start in range(0, len(held), _TEXT_CHARACTERS):
+            delta = TextDelta(run_id=self._run_id, step_id=self._step_id, text=held[start : start + _TEXT_CHARACTERS])
+            self._hints.broadcast(f"text {self._run_id}", dumps(delta))

@@ -1,0 +1,159 @@
+"""Commits runs' decisions, many to a transaction, and folds a journal back into its tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sayso import jsontext
+from sayso.api import runs as api
+from sayso.runtime.database import Database, Row, Transaction, columns
+from sayso.runtime.service import Runtime
+from sayso.runtime.tasks import Batcher
+from sayso_agent.loop.moment import Decision
+from sayso_agent.loop.public import Progress, progress_of, request_of, run_view
+from sayso_agent.loop.records import Request, SubRunOpened, dump_records, load_records
+from sayso_agent.loop.skills import skills_kept
+from sayso_agent.loop.state import Run, Tree, evolve
+from sayso_agent.runs.updates import update_envelope
+from sayso_agent.work import schedule
+from sayso_agent.work.schedule import Advance
+
+_WRITE = """
+    WITH journaled AS (
+        INSERT INTO journal SELECT * FROM unnest(CAST(:roots AS uuid[]), CAST(:seqs AS int[]), CAST(:records AS text[]))
+    ), moved AS (
+        UPDATE runs r SET version = m.version, status = m.status, finished_at = m.finished_at, progress = m.progress,
+                          readers = string_to_array(m.readers, chr(10)), skills_kept = m.skills_kept
+        FROM unnest(CAST(:ids AS uuid[]), CAST(:versions AS int[]), CAST(:statuses AS text[]),
+                    CAST(:finished AS timestamptz[]), CAST(:progress AS text[]), CAST(:readers AS text[]),
+                    CAST(:kept AS text[])) AS m (id, version, status, finished_at, progress, readers, skills_kept)
+        WHERE r.id = m.id AND r.id = ANY(:ids)
+    )
+    DELETE FROM schedule WHERE root_id = ANY(CAST(:over AS uuid[]))
+"""
+_OPEN_SUB_RUNS = """
+    INSERT INTO runs (id, root_id, parent_id, workspace, user_id, agent, request)
+    SELECT * FROM unnest(CAST(:ids AS uuid[]), CAST(:roots AS uuid[]), CAST(:parents AS uuid[]),
+                         CAST(:workspaces AS text[]), CAST(:users AS uuid[]), CAST(:agents AS text[]),
+                         CAST(:requests AS text[]))
+"""
+_LOAD = """
+    SELECT id, request, ARRAY(SELECT records FROM journal WHERE root_id = runs.id ORDER BY seq) AS entries
+    FROM runs WHERE id = ANY(CAST(:ids AS uuid[]))
+"""
+
+
+class Fenced(Exception):
+    """Another process holds the run now, or a commit's fate is unknown. This one may write no more."""
+
+
+@dataclass(slots=True)
+class Entry:
+    tree: Tree
+    advance: Advance
+    decision: Decision
+    moved: list[tuple[Run, Progress]] = field(default_factory=list)
+
+    def view(self, run: Run, progress: Progress) -> api.Run:
+        parent_id = run.parent.id if run.parent else None
+        request = request_of(self.tree, run)
+        return run_view(run.id, self.advance.next_seq, request, progress, self.tree.request, parent_id)
+
+
+class Journal:
+    def __init__(self, runtime: Runtime) -> None:
+        self._db, self._hints = runtime.db, runtime.hints
+        self._commits: Batcher[Entry, list[str]] = Batcher(self._write)
+
+    async def commit(self, entry: Entry) -> list[str]:
+        """Gives the run's unread mail. Raises Fenced."""
+        return await self._commits.submit(entry)
+
+    async def _write(self, entries: list[Entry]) -> list[list[str] | Exception]:
+        async with self._db.transaction() as tx:
+            mail = await schedule.advance(tx, [entry.advance for entry in entries])
+            held = [entry for entry in entries if entry.advance[:2] in mail]
+            await _open_sub_runs(tx, held)
+            over = [e.tree.root.id for e in held if e.advance.parks and e.tree.root.ended and not mail[e.advance[:2]]]
+            written = [entry for entry in held if entry.decision.records]
+            if written or over:
+                await tx.rows(_WRITE, **_journal_rows(written), **_run_rows(written), over=over)
+            for entry in written:
+                _announce(tx, entry)
+        for entry in written:
+            self._wake_readers(entry)
+        return [mail[entry.advance[:2]] if entry.advance[:2] in mail else Fenced() for entry in entries]
+
+    def _wake_readers(self, entry: Entry) -> None:
+        self._hints.send(f"steps {entry.tree.root.id}")
+        for run, progress in entry.moved:
+            # A long poll ends only on these, and here it can end without reading the run again.
+            if run.ended or run.status == "waiting":
+                self._hints.send(f"run {run.id}", entry.view(run, progress))
+
+
+def moved_runs(tree: Tree, decision: Decision, stored: dict[str, Progress]) -> list[tuple[Run, Progress]]:
+    """The runs that now read differently. Updates `stored`."""
+    moved = []
+    for run in {each for touched in decision.touched.values() for each in touched.lineage()}:
+        if (progress := progress_of(tree, run)) != stored.get(run.id):
+            stored[run.id] = progress
+            moved.append((run, progress))
+    return moved
+
+
+def _journal_rows(entries: Sequence[Entry]) -> dict[str, list[object]]:
+    rows = [(e.tree.root.id, e.advance.next_seq, dump_records(e.decision.records)) for e in entries]
+    return columns(rows, "roots", "seqs", "records")
+
+
+def _run_rows(entries: Sequence[Entry]) -> dict[str, list[object]]:
+    rows = [
+        (
+            run.id,
+            entry.advance.next_seq,
+            progress.status,
+            progress.finished_at,
+            jsontext.dumps(progress),
+            "\n".join(sorted(entry.tree.readers)) or None if run is entry.tree.root else None,
+            jsontext.dumps(kept) if run.skills and (kept := skills_kept(run)) else None,
+        )
+        for entry in entries
+        for run, progress in entry.moved
+    ]
+    return columns(rows, "ids", "versions", "statuses", "finished", "progress", "readers", "kept")
+
+
+async def _open_sub_runs(tx: Transaction, entries: Sequence[Entry]) -> None:
+    rows = []
+    for entry in entries:
+        tree, root = entry.tree, entry.tree.request
+        for run in [tree.runs[record.run] for record in entry.decision.records if isinstance(record, SubRunOpened)]:
+            parent_id, request = run.parent and run.parent.id, jsontext.dumps(request_of(tree, run))
+            rows.append((run.id, tree.root.id, parent_id, root.workspace, root.user_id, run.agent, request))
+    if rows:
+        await tx.rows(
+            _OPEN_SUB_RUNS, **columns(rows, "ids", "roots", "parents", "workspaces", "users", "agents", "requests")
+        )
+
+
+def _announce(tx: Transaction, entry: Entry) -> None:
+    tree, workspace = entry.tree, entry.tree.request.workspace
+    for message in entry.decision.messages.values():
+        tx.send(message)
+    for type, data in entry.decision.events:
+        tx.audit(workspace, type, data, root_run_id=tree.root.id)
+    for run, progress in entry.moved if tree.request.via_kafka else ():
+        if run is tree.root and (run.ended or run.status == "waiting"):
+            tx.publish(update_envelope(workspace, entry.view(run, progress)))
+
+
+async def read_journals(db: Database, root_ids: Sequence[str]) -> dict[str, Row]:
+    return {row.id: row for row in await db.rows(_LOAD, ids=root_ids)}
+
+
+def fold(journal: Row) -> Tree:
+    tree = Tree(journal.id, Request.model_validate_json(journal.request))
+    for entry in journal.entries:
+        for record in load_records(entry):
+            evolve(tree, record)
+    return tree

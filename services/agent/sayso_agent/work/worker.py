@@ -1,0 +1,167 @@
+"""The runs that this process works on: a bounded number, each under a lease. The rest stay queued in Postgres."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from sayso.ids import new_id
+from sayso.runtime.tasks import Background, Batcher, every
+from sayso_agent.loop.signals import Letter
+from sayso_agent.loop.state import Tree
+from sayso_agent.work import schedule
+from sayso_agent.work.driver import Driver, Workshop
+from sayso_agent.work.effects import Effects
+from sayso_agent.work.journal import Journal, fold, read_journals
+from sayso_agent.work.schedule import Lease, Slot
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.5
+_MOST_CLAIMED = 200
+
+
+class Worker:
+    def __init__(self, effects: Effects) -> None:
+        self._runtime = runtime = effects.runtime
+        self.lease_seconds = runtime.settings.lease_seconds
+        self._postings: Batcher[tuple[str, Letter], None] = Batcher(self._post_only)
+        self._shop = Workshop(effects, Journal(runtime), self.post, Batcher(self._renew, most=5000))
+        self._drivers: set[Driver] = set()
+        self._driving = Background()
+        self._promised = 0
+        # While runs wait in the queue, new ones join it, so that the queue's fairness decides who is next.
+        self._backlog = False
+        self._users: dict[str, Mapping[str, object]] = {}
+
+    @property
+    def _room(self) -> int:
+        taken = len(self._drivers) + self._promised
+        return 0 if self._runtime.stopping.is_set() else max(0, self._runtime.settings.max_runs - taken)
+
+    @contextmanager
+    def room_for(self, wanted: int) -> Iterator[int]:
+        """How many runs this process can take at once, without their passing through the queue."""
+        granted = 0 if self._backlog else min(wanted, self._room)
+        self._promised += granted
+        try:
+            yield granted
+        finally:
+            self._promised -= granted
+
+    def good_until(self) -> float:
+        """For a lease that is about to be taken. The margin lets a call leave before anyone could take over."""
+        return time.monotonic() + 0.8 * self.lease_seconds
+
+    def drive(self, tree: Tree, lease: Lease, mail: Sequence[str] = (), *, catalog_is_fresh: bool = False) -> None:
+        driver = Driver(self._shop, tree, lease)
+        self._drivers.add(driver)
+        work = self._driving.spawn(driver.run(mail, catalog_is_fresh=catalog_is_fresh))
+        work.add_done_callback(lambda _: self._finished(driver))
+
+    def _finished(self, driver: Driver) -> None:
+        self._drivers.discard(driver)
+        if self._backlog:
+            self._runtime.hints.tell("queued")
+
+    def post(self, root_id: str, letter: Letter) -> asyncio.Future[None]:
+        return self._postings.submit((root_id, letter))
+
+    async def _post_only(self, letters: list[tuple[str, Letter]]) -> list[None]:
+        self.announce(await schedule.post(self._runtime.db, letters))
+        return [None] * len(letters)
+
+    def announce(self, slots: Sequence[Slot]) -> None:
+        """Tells whoever must act on new mail: the run's holder, or any replica with room."""
+        for slot in slots:
+            self._runtime.hints.send(f"mail {slot.root_id}" if slot.token else "queued")
+
+    async def deliver(self, letters: Sequence[tuple[str, Letter]]) -> None:
+        """Posts the letters, and takes on the runs that they wake: nothing polls between a decision and its tool."""
+        token, good_until = new_id(), self.good_until()
+        with self.room_for(len(letters)) as room:
+            taken, queued = letters[:room], letters[room:]
+            slots = await schedule.post(self._runtime.db, taken, token, self.lease_seconds) if taken else []
+            await self._take_on([slot for slot in slots if slot.token == token], token, good_until)
+        self.announce([slot for slot in slots if slot.token != token])
+        if queued:
+            await self._post_only(list(queued))
+
+    async def _take_on(self, slots: Sequence[Slot], token: str, good_until: float) -> None:
+        """If this fails, the leases run out and the runs are taken again."""
+        if not slots:
+            return
+        runtime = self._runtime
+        journals, _ = await asyncio.gather(
+            read_journals(runtime.db, [slot.root_id for slot in slots]), runtime.catalog.catch_up()
+        )
+        for slot in slots:
+            try:
+                tree = fold(journals[slot.root_id])
+            except Exception:
+                log.exception("Run %s cannot be read by this release, and is left for another.", slot.root_id)
+            else:
+                self.drive(tree, Lease(slot.root_id, token, slot.seq, good_until), slot.mail, catalog_is_fresh=True)
+
+    async def claim_for_ever(self) -> None:
+        """Takes what is queued, past its deadline, or left by a process whose lease ran out."""
+        with self._runtime.hints.watch("queued") as watch:
+            while True:
+                if not (self._room and await self._claim()):
+                    await watch.wait(_POLL_SECONDS)
+
+    async def _claim(self) -> bool:
+        """Whether there may be more."""
+        room, token, good_until, now = min(self._room, _MOST_CLAIMED), new_id(), self.good_until(), time.monotonic()
+        held = Counter(driver.tree.request.workspace for driver in self._drivers)
+        overdue = [driver.lease.root_id for driver in self._drivers if driver.lease.good_until < now]
+        self._promised += room
+        try:
+            slots = await schedule.claim(self._runtime.db, token, self.lease_seconds, room, held, overdue)
+            self._backlog = len(slots) == room
+            await self._take_on(slots, token, good_until)
+        finally:
+            self._promised -= room
+        return self._backlog
+
+    def note_queued(self) -> None:
+        self._backlog = self._backlog or not self._room
+        self._runtime.hints.send("queued")
+
+    async def renew_leases(self) -> None:
+        """Most runs park or end before they need this."""
+        soon = time.monotonic() + 0.6 * self.lease_seconds
+        if ageing := [driver for driver in self._drivers if 0 < driver.lease.good_until < soon]:
+            await self._renew(ageing)
+
+    async def _renew(self, drivers: list[Driver]) -> list[None]:
+        good_until = self.good_until()
+        held = await schedule.renew(self._runtime.db, [driver.lease for driver in drivers], self.lease_seconds)
+        for driver in drivers:
+            has_mail = held.get((driver.lease.root_id, driver.lease.token))
+            driver.lease.good_until = 0 if has_mail is None else good_until
+            if has_mail is not False:
+                driver.look_for_mail()  # If the lease is lost, its commit will say so.
+        return [None] * len(drivers)
+
+    async def wake_runs_of_disabled_users(self) -> None:
+        """The loop cancels them, once it has seen for itself that their user is gone."""
+        for workspace in self._runtime.catalog.view:
+            if self._users.get(workspace.name) is not workspace.users:
+                active = [user.id for user in workspace.users.values() if user.status == "Active"]
+                await schedule.wake_runs_of_others(self._runtime.db, workspace.name, active)
+                self._users[workspace.name] = workspace.users
+                for driver in self._drivers:
+                    if driver.tree.request.workspace == workspace.name and driver.tree.request.user_id not in active:
+                        driver.reconsider()
+
+    async def stop(self) -> None:
+        """Lets calls in flight finish, and hands the leases back."""
+        renewing = Background()
+        renewing.spawn(every(self.lease_seconds / 5, self.renew_leases))
+        for driver in self._drivers:
+            driver.reconsider()
+        await self._driving.finish(self._runtime.settings.shutdown_seconds)
+        await renewing.finish()
