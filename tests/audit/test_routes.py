@@ -1,8 +1,12 @@
+import re
+
 import jsonschema_rs
+import pytest
 
 from sayso.api.audit import AuditItem, Head
 from sayso.chain import ChainCheck
 from tests.support import eventually
+from tests.support.deployment import ROOT
 
 GUARDED = ("/audit", "/audit/verify", "/audit/summary")
 
@@ -35,6 +39,16 @@ def test_an_export_checks_offline_and_matches_the_published_schemas(ws):
     schemas = ws.admin.get("/audit/schemas")["schemas"]
     for event in (item["event"] for item in items):
         assert [name for name, schema in schemas.items() if jsonschema_rs.is_valid(schema, event)] == [event["type"]]
+
+
+def test_the_manuals_check_of_an_export_works(ws):
+    ws.apply(roles=[{"name": "a"}])
+    items, names = at_least(ws.admin, 2), {}
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "audit.md").read_text(), re.DOTALL)[1], names)
+
+    assert ws.admin.get("/audit/verify", **names["head_of"](items))["ok"]
+    with pytest.raises(ValueError, match="event 2"):
+        names["head_of"]([items[0], items[1] | {"value": "{}"}])
 
 
 def test_times_may_have_any_offset_and_are_utc_without_one(ws):

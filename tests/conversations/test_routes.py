@@ -1,4 +1,8 @@
+import json
+import re
+
 from tests.support import eventually, say
+from tests.support.deployment import ROOT
 
 YEARLY = {"name": "Digest", "cron": "0 9 1 1 *", "timezone": "Asia/Tokyo", "agent": "bot", "input": "Go."}
 
@@ -15,6 +19,12 @@ def test_people_manage_their_own_routines(ws):
     assert [ws.admin.request(method, path).status_code for method in ("GET", "DELETE")] == [404, 404]
     assert [ana.request("DELETE", path).status_code for _ in range(2)] == [204, 404]
     assert ana.items("/routines") == [] and ana.request("GET", "/routines/nonsense").status_code == 404
+
+
+def test_the_manuals_routine_is_accepted(ws):
+    body = json.loads(re.search(r"```json\n(.*?)```", (ROOT / "docs" / "conversations.md").read_text(), re.DOTALL)[1])
+    ws.agent(body["agent"], say("Done"))
+    assert body.items() <= ws.admin.post("/routines", body).items()
 
 
 def test_a_routine_that_could_not_run_is_refused_with_its_field(ws):

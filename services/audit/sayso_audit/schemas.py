@@ -16,5 +16,6 @@ def audit_schemas() -> AuditSchemas:
 
 
 def _schema(name: str, data: type[AuditData]) -> Json:
-    event = create_model(name, __base__=AuditEvent, type=Literal[name], data=data)
+    fields: Json = {"type": Literal[name], "data": data}
+    event = create_model(name, __base__=AuditEvent, **fields)
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **event.model_json_schema()}

@@ -7,7 +7,7 @@ from sayso.runtime.database import Database, Row
 from sayso_audit.facts import Facts, facts_of
 
 # A few milliseconds of hashing. Other work gets its turn while the next page is fetched.
-_PAGE = 500
+_PAGE = 250
 
 # One snapshot of both ends, so that events recorded during the check are left for the next.
 _ENDS = """
