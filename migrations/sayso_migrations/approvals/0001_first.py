@@ -1,5 +1,7 @@
 """The approvals service's first schema. Contents are `json`, which keeps their text as it was approved."""
 
+from alembic import op
+
 from sayso_migrations.first_tables import create_outbox_and_parked, run
 
 revision = "0001"
@@ -30,6 +32,30 @@ _EVERY_WAIT = """
     note text,
     task text,
     context json
+"""
+
+# Every wait is under exactly one of `admins` and `others`, by whether admins may decide it.
+_KEEP_LISTINGS = """
+    CREATE FUNCTION keep_listings() RETURNS trigger LANGUAGE plpgsql
+    SET search_path FROM CURRENT AS $$
+    DECLARE
+        each_tag text;
+        fixed text[] := ARRAY[CASE WHEN 'admins' = ANY(NEW.deciders) THEN 'admins' ELSE 'others' END,
+                              'user:' || NEW.user_name, 'agent:' || coalesce(NEW.agent, '')];
+    BEGIN
+        IF TG_ARGV[0] = 'approval' THEN
+            fixed := fixed || ('action:' || NEW.capability_name);
+        END IF;
+        IF TG_OP = 'UPDATE' THEN
+            FOREACH each_tag IN ARRAY OLD.readers || fixed LOOP
+                DELETE FROM listings WHERE workspace = OLD.workspace AND tag = each_tag
+                    AND family = TG_ARGV[0] AND status = OLD.status AND id = OLD.id;
+            END LOOP;
+        END IF;
+        INSERT INTO listings (id, workspace, tag, family, status)
+        SELECT DISTINCT NEW.id, NEW.workspace, tag, TG_ARGV[0], NEW.status FROM unnest(NEW.readers || fixed) AS tag;
+        RETURN NULL;
+    END $$
 """
 
 
@@ -96,7 +122,7 @@ def upgrade() -> None:
             status text COLLATE "C" NOT NULL,
             PRIMARY KEY (workspace, tag, family, status, id)
         ) WITH (autovacuum_vacuum_scale_factor = 0.02);
-        COMMENT ON TABLE listings IS 'An index of plans and approvals by reader, in order, which triggers keep.';
+        COMMENT ON TABLE listings IS 'An index of plans and approvals by reader, agent and action, which triggers keep.';
         CREATE TABLE notification_deliveries (
             id uuid PRIMARY KEY,
             receiver_id uuid NOT NULL,
@@ -110,23 +136,7 @@ def upgrade() -> None:
         CREATE INDEX ON notification_deliveries (receiver_id, due_at);
         CREATE INDEX ON notification_deliveries (root_run_id);
     """)
-    # The semicolons inside the function end no line, since `run` would cut it there.
-    run("""
-        CREATE FUNCTION keep_listings() RETURNS trigger LANGUAGE plpgsql
-        SET search_path FROM CURRENT SET enable_seqscan = off AS $$ DECLARE reader text
-        ; BEGIN
-            IF TG_OP = 'UPDATE' THEN
-                FOREACH reader IN ARRAY OLD.readers || ARRAY['*', 'user:' || OLD.user_name] LOOP
-                    DELETE FROM listings WHERE workspace = OLD.workspace AND tag = reader
-                        AND family = TG_ARGV[0] AND status = OLD.status AND id = OLD.id
-                ; END LOOP
-            ; END IF
-            ; INSERT INTO listings (id, workspace, tag, family, status)
-              SELECT DISTINCT NEW.id, NEW.workspace, tag, TG_ARGV[0], NEW.status
-              FROM unnest(NEW.readers || ARRAY['*', 'user:' || NEW.user_name]) AS tag
-            ; RETURN NULL
-        ; END $$
-    """)
+    op.execute(_KEEP_LISTINGS)
     for table, family in (("agent_plans", "plan"), ("approval_requests", "approval")):
         run(f"""
             CREATE INDEX ON {table} (root_run_id);

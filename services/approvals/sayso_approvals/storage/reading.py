@@ -13,7 +13,7 @@ from sayso_approvals.rules.waits import ADMINS, PlanWait, Status, W, Wait
 from sayso_approvals.storage.history import PROGRESS_OF_W
 from sayso_approvals.storage.waits import TABLES
 
-_EVERYONE = "*"
+_EVERYTHING = [ADMINS, "others"]
 _FILTERS = {
     "status": "w.status = :status",
     "user": "w.user_name = :user",
@@ -75,7 +75,7 @@ async def search(
     conditions = [sql for name, sql in _FILTERS.items() if getattr(filters, name) is not None]
     conditions += [_DECIDABLE] if filters.decidable else []
     conditions += [] if reads_all else [_READABLE]
-    own_tags = approvers.tags_of(user)
+    own_tags = [*approvers.tags_of(user), ADMINS] if user.admin else approvers.tags_of(user)
     if filters.root_run_id:
         which = " AND ".join(["w.root_run_id = :root_run_id AND w.workspace = :workspace", *conditions])
         which += window.sql("w.id")
@@ -87,19 +87,21 @@ async def search(
             window=window.sql("found.id"),
             direction="DESC" if window.descending else "ASC",
         )
-    if filters.user is not None and reads_all:
-        tags = [f"user:{filters.user}"]  # A wait is listed under its requester too.
-    else:
-        tags = [_EVERYONE] if user.admin or (reads_all and not filters.decidable) else own_tags
     rows = await db.rows(
         _select(kind) + which,
         **vars(filters),
         workspace=workspace.name,
         family=kind.family,
         me=user.id,
-        own_tags=[*own_tags, ADMINS] if user.admin else own_tags,
-        tags=tags,
+        own_tags=own_tags,
+        tags=_narrowest_tags(filters) if reads_all and not filters.decidable else own_tags,
         statuses=[filters.status] if filters.status else list(get_args(Status)),
         after=window.after(),
     )
     return [_found(kind, row) for row in rows]
+
+
+def _narrowest_tags(filters: Filters) -> list[str]:
+    """Where in `listings` to look on behalf of someone who may read everything."""
+    named = [f"{name}:{value}" for name in ("user", "action", "agent") if (value := getattr(filters, name))]
+    return named[:1] or _EVERYTHING
