@@ -122,7 +122,7 @@ def upgrade() -> None:
             status text COLLATE "C" NOT NULL,
             PRIMARY KEY (workspace, tag, family, status, id)
         ) WITH (autovacuum_vacuum_scale_factor = 0.02);
-        COMMENT ON TABLE listings IS 'An index of plans and approvals by reader, agent and action, which triggers keep.';
+        COMMENT ON TABLE listings IS 'Plans and approvals by reader, agent and action. Triggers keep it.';
         CREATE TABLE notification_deliveries (
             id uuid PRIMARY KEY,
             receiver_id uuid NOT NULL,
