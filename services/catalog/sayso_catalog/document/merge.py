@@ -16,7 +16,7 @@ from sayso.ids import new_id
 from sayso.jsontext import Json
 from sayso.plugins import PythonAction
 from sayso_catalog.skills import edits
-from sayso_catalog.writing.draft import Draft
+from sayso_catalog.writing.draft import Draft, fields_of
 from sayso_catalog.writing.references import NOUNS, dangling, must_be_unused, some_of
 
 LISTS = {to_camel(name): name for name in Document.model_fields if name != "settings"}
@@ -41,7 +41,7 @@ def apply(draft: Draft, given: Document, registered: Registered) -> None:
     _refuse([*_repeats(placed), *(f"{at}.{why}" for at, _, item in placed for why in _unregistered(item, registered))])
 
     changed = {name: getattr(given.settings, name) for name in given.settings.model_fields_set}
-    draft.put("settings", "settings", WorkspaceSettings(**dict(draft.base.settings) | changed))
+    draft.put("settings", "settings", WorkspaceSettings(**fields_of(draft.base.settings) | changed))
     for at, kind, item in placed:
         try:
             _put(draft, kind, item, registered)
@@ -90,7 +90,7 @@ def _put(draft: Draft, kind: str, item: Item, registered: Registered) -> None:
     if isinstance(item, document.Skill):
         edits.put(draft, old, item, edits.Content(item.instructions))
         return
-    fields = dict(item) | {"id": old.id if old else new_id()}
+    fields = fields_of(item) | {"id": old.id if old else new_id()}
     if isinstance(item, document.Action):
         fields |= _supplied(item, registered)
         if old and item.mcp and old.mcp and dict(item.mcp) == dict(old.mcp):

@@ -15,7 +15,7 @@ from sayso.ids import is_id, new_id
 from sayso.jsontext import Json
 from sayso.rules.access import may_share, rights
 from sayso.wire import describe
-from sayso_catalog.writing.draft import Draft
+from sayso_catalog.writing.draft import Draft, fields_of
 from sayso_catalog.writing.references import dangling, some_of
 
 INSTRUCTIONS_BYTES = limits.MB
@@ -68,7 +68,8 @@ def put(draft: Draft, old: SkillRecord | None, outline: SkillOutline, content: C
     _must_be_allowed(draft, old, outline)
     if old is None or old.name != outline.name:
         _must_be_free(draft, outline.name)
-    fields = dict(old or {"id": new_id(), "version": 1}) | {name: getattr(outline, name) for name in _OUTLINE}
+    fields: Json = fields_of(old) if old else {"id": new_id(), "version": 1}
+    fields |= {name: getattr(outline, name) for name in _OUTLINE}
     fields |= {"owner": outline.owner or draft.actor.name, "vouched": vouched(old, outline, draft.actor)}
     skill = SkillRecord(**fields | _keep_content(draft, fields["id"], old, outline.name, content))
     if old is None:
@@ -160,6 +161,4 @@ def _move_grants(draft: Draft, name: str, new_name: str | None) -> None:
 
 
 def regrant(draft: Draft, agent: AgentRecord, grants: list[SkillGrant]) -> None:
-    # Not `model_copy`, which would also copy what the record has worked out from its old grants.
-    fields = {name: getattr(agent, name) for name in AgentRecord.model_fields}
-    draft.put("agents", agent.name, AgentRecord(**fields | {"skill_grants": grants}))
+    draft.put("agents", agent.name, AgentRecord(**fields_of(agent) | {"skill_grants": grants}))

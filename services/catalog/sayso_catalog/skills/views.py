@@ -51,7 +51,8 @@ def explain(
     ]
     dials = self_activation_gates(agent, skill)
     is_open, is_auto = all(gate.passes for gate in gates), all(gate.passes for gate in (*gates, *dials))
-    members = [*(workspace.actions[name] for name in skill.actions), *(workspace.agents[n] for n in skill.sub_agents)]
+    members: list[ActionRecord | AgentRecord] = [workspace.actions[name] for name in skill.actions]
+    members += [workspace.agents[name] for name in skill.sub_agents]
     return Explanation(
         skill_id=skill.id,
         skill_name=skill.name,

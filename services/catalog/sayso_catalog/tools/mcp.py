@@ -16,7 +16,7 @@ from sayso.ids import new_id
 from sayso.jsontext import Json
 from sayso.mcp_connections import McpTool
 from sayso.wire import describe
-from sayso_catalog.writing.draft import Draft
+from sayso_catalog.writing.draft import Draft, fields_of
 
 _RISKS = ("low", "medium", "high")
 _UNHINTED: Json = {"risk_level": "medium", "read_only": False, "idempotent": False}
@@ -44,7 +44,7 @@ def import_tools(draft: Draft, server: str, tools: Sequence[McpTool], options: M
     for action in (action for actions in known.values() for action in actions):
         report.gone.append(action.name)
         if action.status == "Active":
-            _put(draft, _fields(action), {"status": "Deprecated"})
+            _put(draft, fields_of(action), {"status": "Deprecated"})
     return report
 
 
@@ -58,7 +58,7 @@ def _add(draft: Draft, server: str, tool: McpTool, options: McpImport) -> str:
 
 
 def _update(draft: Draft, action: ActionRecord, tool: McpTool, options: McpImport, report: McpImported) -> None:
-    now = _fields(action)
+    now = fields_of(action)
     last = {name: _mark(value) for name, value in _BLANK.items()} | action.imported
     offered = _offered(tool, now, options)
     following = {name: value for name, value in offered.items() if last.get(name) == _mark(now[name])}
@@ -94,10 +94,6 @@ def _put(draft: Draft, fields: Json, from_server: Json) -> None:
     imported = fields["imported"] | {name: _mark(value) for name, value in from_server.items()}
     action = ActionRecord(**fields | from_server | {"imported": imported})
     draft.put("actions", action.name, action)
-
-
-def _fields(action: ActionRecord) -> Json:
-    return {name: getattr(action, name) for name in ActionRecord.model_fields}
 
 
 def _mark(value: Any) -> str:

@@ -17,6 +17,11 @@ from sayso.wire import Wire
 _RECORD_BYTES = limits.MESSAGE_BYTES - 2 * limits.KB
 
 
+def fields_of(record: Wire) -> Json:
+    """For making a changed record. `model_copy` would also copy what the old one has worked out and cached."""
+    return {name: getattr(record, name) for name in type(record).model_fields}
+
+
 class Edit(NamedTuple):
     """Both are None for a removal."""
 
