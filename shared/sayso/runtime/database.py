@@ -126,10 +126,19 @@ class Transaction:
         event |= {"time": utcnow(), "datacontenttype": "application/json", "data": data.model_dump(exclude_none=True)}
         self._events[workspace].append(event)
 
+    def _send_events(self, workspace: str, events: list[Json]) -> None:
+        try:
+            self.send(AuditBatch(workspace=workspace, events=events))
+        except TooLarge:
+            if not (half := len(events) // 2):
+                raise
+            self._send_events(workspace, events[:half])
+            self._send_events(workspace, events[half:])
+
     async def _fill_outbox(self) -> int | None:
         for workspace, events in self._events.items():
             for start in range(0, len(events), _EVENTS_A_MESSAGE):
-                self.send(AuditBatch(workspace=workspace, events=events[start : start + _EVENTS_A_MESSAGE]))
+                self._send_events(workspace, events[start : start + _EVENTS_A_MESSAGE])
         if not self._envelopes:
             return None
         # One row for the whole transaction: a row a message would cost more than all the rest of it.
