@@ -1,0 +1,222 @@
+"""One function for each question. Each gives rows of figures by name."""
+
+import os
+import statistics
+import subprocess
+import threading
+import time
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
+
+import httpx2
+import psutil
+
+from tests.benchmarks import workload
+from tests.benchmarks.filling import fill
+from tests.benchmarks.rig import cpu_seconds, medians
+from tests.support import free_port
+from tests.support.deployment import SAYSO, http
+
+PEERS = ("langgraph", "dbos")
+
+
+def _in_turns(rounds, measures):
+    """Alternates the measures, so that a slow spell of the machine falls on all alike."""
+    samples = defaultdict(list)
+    for _ in range(rounds):
+        for name, measure in measures.items():
+            samples[name].append(measure())
+    return {name: medians(each) for name, each in samples.items()}
+
+
+def _megabytes(replica):
+    return round(psutil.Process(replica.process.pid).memory_info().rss / 1e6)
+
+
+def peers(ground, rounds):
+    """Runs a second, and from approval to the first tool, beside LangGraph and DBOS."""
+    with ground.sayso() as cluster, ground.sayso(kafka=False) as local:
+        systems = {
+            "sayso over Kafka": cluster.measure,
+            "sayso, requests on Kafka too": partial(cluster.measure, over_kafka=True),
+            "sayso, local delivery": local.measure,
+        }
+        for measure in systems.values():
+            measure(2000, 64)  # Until the JVM has compiled its hot paths.
+        measures = {}
+        for in_flight, own_runs, peer_runs in ((64, 1500, 384), (256, 2000, 512), (1, 150, 100)):
+            for name, measure in systems.items():
+                measures[f"{name} ({in_flight})"] = partial(measure, own_runs, in_flight)
+            for name in PEERS:
+                processes = min(in_flight, os.cpu_count())
+                measures[f"{name} ({in_flight})"] = partial(
+                    ground.peer, name, runs=peer_runs, concurrency=in_flight, processes=processes
+                )
+        figures = _in_turns(rounds, measures)
+        rate = max(row["runs_per_s"] for name, row in figures.items() if name.startswith(PEERS))
+        paced = {
+            f"{name} ({rate:.0f}/s)": partial(measure, int(rate * 5), rate=rate) for name, measure in systems.items()
+        }
+        return figures | _in_turns(rounds, paced)
+
+
+def quick(ground, rounds):
+    """sayso alone, for tuning."""
+    with ground.sayso() as cluster, ground.sayso(kafka=False) as local:
+        systems = {"sayso over Kafka": cluster, "sayso, local delivery": local}
+        for rig in systems.values():
+            rig.measure(1000, 64)
+        sizes = ((1000, 64), (2000, 256), (100, 1))
+        return _in_turns(
+            rounds,
+            {f"{name} ({size[1]})": partial(rig.measure, *size) for name, rig in systems.items() for size in sizes},
+        )
+
+
+def long_runs(ground, rounds):
+    """Time and bytes for each step, in runs of 30 steps and of 300."""
+    with ground.sayso() as rig:
+
+        def per_step(steps, runs):
+            before = rig.stored_bytes()
+            figures = rig.measure(runs, 1, agent=f"steps-{steps}", steps=steps)
+            stored = (rig.stored_bytes() - before) / runs
+            return {
+                "ms_per_step": 1000 / figures["runs_per_s"] / steps,
+                "bytes_per_step": stored / steps,
+                "bytes_per_run": stored,
+            }
+
+        for steps in (30, 300):
+            rig.ws.apply(**workload.agent(f"steps-{steps}", steps))
+        rig.measure(300, 16)
+        return _in_turns(rounds, {"30 steps": partial(per_step, 30, 20), "300 steps": partial(per_step, 300, 2)})
+
+
+def full_tables(ground, rounds):
+    """With 100,000 paused runs and 1,000,000 ended ones, beside an empty system."""
+    with ground.sayso() as empty, ground.sayso() as full:
+        fill(empty, paused=100, ended=0)  # Enough for the inbox's first page.
+        fill(full, paused=100_000, ended=1_000_000)
+
+        def measure(rig):
+            def first_page():
+                began = time.monotonic()
+                assert len(rig.ws.admin.get("/agent/plans", status="pending", limit=50)["items"]) == 50
+                return (time.monotonic() - began) * 1000
+
+            throughput = rig.measure(1500, 64)["runs_per_s"]
+            inbox_ms = statistics.median(first_page() for _ in range(50))
+            return {
+                "runs_per_s": throughput,
+                "inbox_ms": inbox_ms,
+                "agent_mb": _megabytes(rig.deployment.of("agent")[0]),
+            }
+
+        for rig in (empty, full):
+            rig.measure(2000, 64)
+        return _in_turns(rounds, {"empty": partial(measure, empty), "full": partial(measure, full)})
+
+
+def slow_model(ground, _rounds):
+    """2,000 runs in flight in one agent process, on a model that takes 2 s a turn."""
+    with ground.sayso() as rig:
+        rig.ws.apply(**workload.agent("slow", turn_seconds=2))
+        peaks, done = defaultdict(int), threading.Event()
+        held = "SELECT count(*) FROM agent.schedule"
+        connections = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'sayso-agent'"
+
+        def watch():
+            while not done.wait(0.5):
+                now = {"agent_mb": _megabytes(rig.deployment.of("agent")[0])}
+                now |= {
+                    name: rig.deployment.sql(sql)[0][0]
+                    for name, sql in (("in_flight", held), ("connections", connections))
+                }
+                peaks.update({name: max(peaks[name], value) for name, value in now.items()})
+
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        try:
+            figures = rig.measure(4000, 2000, agent="slow")
+        finally:
+            done.set()
+            watcher.join()
+        return {"2,000 in flight": {"runs_per_s": round(figures["runs_per_s"], 1), **peaks}}
+
+
+def scale_out(ground, _rounds):
+    """1, 2 and 4 agent replicas, each held to 20 runs at once, on a model that takes 0.2 s a turn."""
+    figures = {}
+    for count in (1, 2, 4):
+        with ground.sayso(replicas={"agent": count}, env={"SAYSO_MAX_RUNS": "20"}) as rig:
+            rig.ws.apply(**workload.agent("slow", turn_seconds=0.2))
+            rig.measure(100, 40)
+            throughput = rig.measure(160 * count, 40 * count, agent="slow")["runs_per_s"]
+            figures[f"{count} agent replicas"] = {"runs_per_s": round(throughput, 1)}
+    return figures
+
+
+def many_skills(ground, rounds):
+    """An agent with 20 skills, in a workspace of 20 and in one of 5,000."""
+    with ground.sayso() as rig:
+        measures = {}
+        for count in (20, 5000):
+            ws = rig.workspace()
+            skill = {"instructions": "Work carefully. " * 50, "activationMode": "Auto"}
+            skills = [
+                skill | {"name": f"skill-{n}", "description": f"Handles the cases of kind {n}."} for n in range(count)
+            ]
+            grants = [{"skill": each["name"]} for each in skills[:20]]
+            settings = {"acceptsSkills": "Limited", "skillActivationMode": "Auto", "skillGrants": grants}
+            ws.apply(skills=skills, **workload.agent("gated", **settings))
+            rig.measure(1000, 64, ws=ws)
+
+            def per_turn(ws=ws):
+                figures = rig.measure(1000, 64, ws=ws)
+                return {"runs_per_s": figures["runs_per_s"], "agent_cpu_ms_per_turn": figures["cpu_ms_agent"] / 5}
+
+            measures[f"{count} skills"] = per_turn
+        return _in_turns(rounds, measures)
+
+
+def idle(ground, _rounds):
+    """Each process over ten seconds with nothing to do, after some work."""
+    with ground.sayso(replicas={"console": 1}) as cluster, ground.sayso(kafka=False) as local:
+        for rig in (cluster, local):
+            rig.measure(200, 16)
+        replicas = [*cluster.deployment.replicas, *local.deployment.replicas]
+        before = [cpu_seconds(replica.process.pid) for replica in replicas]
+        time.sleep(10)
+        return {
+            replica.service: {
+                "percent_of_core": round((cpu_seconds(replica.process.pid) - spent) * 10, 1),
+                "mb": _megabytes(replica),
+            }
+            for replica, spent in zip(replicas, before, strict=True)
+        }
+
+
+def start_up(ground, rounds):
+    """`sayso up` on a folder that it has used before, until it is ready."""
+
+    def until_ready():
+        port, began = free_port(), time.monotonic()
+        command = [SAYSO, "up", "--data", ground.folder / "up", "--port", str(port)]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as up:
+            try:
+                while up.poll() is None:
+                    with suppress(httpx2.TransportError):
+                        if http.get(f"http://127.0.0.1:{port}/readyz").is_success:
+                            return {"seconds": time.monotonic() - began}
+                    time.sleep(0.02)
+                raise AssertionError("`sayso up` stopped")
+            finally:
+                up.terminate()
+
+    until_ready()
+    return _in_turns(rounds, {"second start": until_ready})
+
+
+STUDIES = (peers, long_runs, many_skills, slow_model, scale_out, idle, start_up, full_tables)
