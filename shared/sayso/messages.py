@@ -70,6 +70,8 @@ class Asked(AboutRun):
     """Keyed, of what is asked and its target. The resume repeats it."""
     timeout_seconds: float | None
     at: datetime
+    traceparent: str | None = None
+    """The span of the step that asks, if the run is traced."""
 
 
 class PlanAsked(Asked):

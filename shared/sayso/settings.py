@@ -75,6 +75,8 @@ class Settings(BaseSettings):
     """The API's address, for a console that runs apart."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """Logs go to standard error: JSON lines, or text on a terminal."""
+    trace_contents: bool = False
+    """Put inputs, replies and tools' results into traces, which OTEL_EXPORTER_OTLP_ENDPOINT turns on."""
 
     @field_validator("database_url")
     @classmethod

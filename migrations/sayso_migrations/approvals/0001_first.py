@@ -31,6 +31,7 @@ _EVERY_WAIT = """
     votes json NOT NULL,
     note text,
     task text,
+    traceparent text,
     context json
 """
 

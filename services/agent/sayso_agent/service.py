@@ -6,6 +6,7 @@ from sayso.messages import ContentPart, Resume, RunCommand, Topic
 from sayso.runtime.inbox import Subscription
 from sayso.runtime.service import Chore, Runtime, Service
 from sayso_agent import realtime
+from sayso_agent.metrics import read_gauges
 from sayso_agent.runs import routes
 from sayso_agent.runs.erasure import erase_expired
 from sayso_agent.runs.intake import Intake
@@ -39,5 +40,6 @@ def build(runtime: Runtime) -> Service:
             Chore(0.5, worker.wake_runs_of_disabled_users),
             Chore(5, partial(erase_expired, runtime)),
         ],
+        gauges=[partial(read_gauges, runtime, worker)],
         stop=stop,
     )

@@ -11,6 +11,7 @@ from sayso_approvals.notifications.notices import notice_of
 from sayso_approvals.rules import announcements
 from sayso_approvals.rules.deciding import Amended, Decided, Event, Lapsed, Touched, Voted, evolve
 from sayso_approvals.rules.waits import PlanWait, W, Wait
+from sayso_approvals.spans import write_spans
 from sayso_approvals.storage import history, waits
 
 
@@ -18,6 +19,7 @@ class Changes:
     def __init__(self, tx: Transaction, runtime: Runtime) -> None:
         self.tx = tx
         self.deliveries: list[queue.Delivery] = []
+        self.ended: list[Wait] = []
         self._runtime = runtime
         self._changed: dict[str, Wait] = {}
         self._superseded: list[tuple[PlanWait, Amended]] = []
@@ -58,6 +60,7 @@ class Changes:
         await queue.add(self.tx, self.deliveries)
 
     def _ended(self, wait: Wait, actor: str, decision: str | None, quietly: bool) -> None:
+        self.ended.append(wait)
         self._audit(wait, wait.status, actor, decision)
         if resume := announcements.resume(wait):
             self.tx.send(resume)
@@ -84,5 +87,6 @@ async def changing(runtime: Runtime) -> AsyncIterator[Changes]:
         changes = Changes(tx, runtime)
         yield changes
         await changes.write()
+    write_spans(changes.ended)
     if changes.deliveries:
         runtime.hints.send(queue.HINT)

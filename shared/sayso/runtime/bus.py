@@ -30,6 +30,9 @@ class Bus(Publisher, Protocol):
 
     async def ensure_topics(self) -> None: ...
 
+    async def lag(self) -> list[tuple[str, str, int]]:
+        """For each service and topic, the messages that this process has yet to handle. Raises Unavailable."""
+
     async def unsubscribe(self) -> None: ...
 
     async def close(self) -> None: ...
@@ -68,6 +71,9 @@ class LocalBus:
 
     async def ensure_topics(self) -> None:
         """There are none."""
+
+    async def lag(self) -> list[tuple[str, str, int]]:
+        return []  # What is not handled yet is still in the outbox.
 
     async def unsubscribe(self) -> None:
         """The lanes stay open, so that the last commits are still delivered."""

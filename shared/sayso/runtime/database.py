@@ -163,6 +163,8 @@ class Database:
         self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
         self.on_outbox_row: Callable[[int, list[Envelope]], None] | None = None
         """How a commit wakes the relay."""
+        self.on_audited: Callable[[list[Json]], None] | None = None
+        """Gets audit events once they have committed."""
 
     async def rows(self, sql: str | Executable, /, **parameters: Any) -> Sequence[Row]:
         """One statement, as its own transaction."""
@@ -190,6 +192,8 @@ class Database:
         if row_id is not None and self.on_outbox_row:
             faults.reach(Fault.COMMITTED_BUT_NOT_PUBLISHED, self.service)
             self.on_outbox_row(row_id, tx._envelopes)
+        if tx._events and self.on_audited:
+            self.on_audited([event for events in tx._events.values() for event in events])
 
     async def close(self) -> None:
         await self._engine.dispose()

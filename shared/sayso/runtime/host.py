@@ -13,6 +13,7 @@ import uvicorn
 from sayso import plugins
 from sayso.errors import SetupError
 from sayso.keyring import Keyring
+from sayso.runtime import metrics, tracing
 from sayso.runtime.alone import OnlyProcess
 from sayso.runtime.bus import Bus, LocalBus
 from sayso.runtime.catalog import STALE_SECONDS, Catalog
@@ -41,12 +42,14 @@ class Host:
         self.runtimes: dict[str, Runtime] = {}
         self._services: dict[str, Service] = {}
         self._started = False
+        self._gauges: list[metrics.Reader] = []
         stateful = [name for name in STATEFUL_SERVICES if name in names]
         if stateful:
             self._build(stateful)
         if "console" in names:
             self._services["console"] = import_module("sayso_console.service").build(settings, own_url)
-        self.app = make_app((router for service in self._services.values() for router in service.routers), self._ready)
+        routers = (router for service in self._services.values() for router in service.routers)
+        self.app = make_app(routers, self._ready, self._gauges, tracing.configure(names))
 
     def _build(self, names: list[str]) -> None:
         settings, url = self.settings, database_url(self.settings)
@@ -58,11 +61,14 @@ class Host:
         self._catalog = Catalog(bus, self._signer)
         for name in names:
             db = Database(settings, name)
+            db.on_audited = metrics.count
             relay = (OrderedRelay if name in _ORDERED else Relay)(db, bus, self._signer)
             hints = Hints(name, url if settings.kafka else None)
             runtime = Runtime(settings, keyring, loaded, self._catalog, bus, db, relay, hints, rates, self.stopping)
             self.runtimes[name] = runtime
             self._services[name] = import_module(f"sayso_{name}.service").build(runtime)
+            self._gauges += self._services[name].gauges
+        self._gauges += metrics.runtime_gauges((each.db for each in self.runtimes.values()), bus, self._catalog)
         if isinstance(bus, LocalBus):
             bus.flush_catalog = self.runtimes["catalog"].relay.flush
 

@@ -14,6 +14,7 @@ from sayso.runtime.catalog import Catalog
 from sayso.runtime.database import Database
 from sayso.runtime.hints import Hints
 from sayso.runtime.inbox import Subscription
+from sayso.runtime.metrics import Reader
 from sayso.runtime.outbox import Relay
 from sayso.runtime.rates import Rates
 from sayso.settings import Settings
@@ -46,6 +47,8 @@ class Service:
     routers: Sequence[APIRouter] = ()
     subscriptions: Sequence[Subscription] = ()
     chores: Sequence[Chore] = ()
+    gauges: Sequence[Reader] = ()
+    """Called when /metrics is scraped."""
     start: Callable[[], Awaitable[None]] | None = None
     """Before the process is ready."""
     stop: Callable[[], Awaitable[None]] | None = None

@@ -41,6 +41,7 @@ class Request(Wire):
     request_id: str | None = None
     via_kafka: bool = False
     created_at: datetime
+    traceparent: str | None = None
 
 
 class Activation(Wire):

@@ -45,14 +45,19 @@ class Models:
         self._opening = asyncio.Lock()
 
     async def reply(
-        self, workspace: Workspace, model: ModelRecord, prompt: Prompt, on_text: Callable[[str], None]
+        self,
+        workspace: Workspace,
+        model: ModelRecord,
+        prompt: Prompt,
+        on_text: Callable[[str], None],
+        attempts: int = 6,
     ) -> Reply:
         """`on_text` gets the text as it comes. After a stream that broke, it gets the next attempt's from its start."""
         if model.provider == "scripted":
             return await scripted.reply(model, prompt.turn, on_text)
         key = self._key(workspace, model)
         line = await self._line(model, key)
-        return await self._persist(model, key, lambda: line.ask(model, prompt, on_text))
+        return await self._persist(model, key, lambda: line.ask(model, prompt, on_text), attempts)
 
     async def mint_client_secret(
         self, workspace: Workspace, model: ModelRecord, session: dict[str, Any]
@@ -118,7 +123,7 @@ class Models:
         line: Line = importlib.import_module("sayso_agent.models.exchange").Line(self._egress, model, key)
         return line
 
-    async def _persist(self, model: ModelRecord, key: str, attempt: Callable[[], Awaitable[T]], attempts: int = 6) -> T:
+    async def _persist(self, model: ModelRecord, key: str, attempt: Callable[[], Awaitable[T]], attempts: int) -> T:
         made = 0
         while True:
             made += 1

@@ -11,6 +11,7 @@ from sayso.errors import Forbidden, Invalid, NotFound, TooLarge
 from sayso.ids import utcnow
 from sayso.rules.access import may_invoke, rights
 from sayso.rules.policy import is_enabled
+from sayso.runtime import tracing
 from sayso_agent.loop.records import Request
 
 _ASKED = ("agent", "input", "plan_mode", "requested_skills", "conversation_id", "context", "client_tools", "request_id")
@@ -53,4 +54,5 @@ def admit_invocation(workspace: Workspace, user: UserRecord, asked: Invocation) 
 
 
 def _request(workspace: Workspace, user: UserRecord, **asked: Any) -> Request:
-    return Request(workspace=workspace.name, user_id=user.id, user=user.name, created_at=utcnow(), **asked)
+    asked |= {"created_at": utcnow(), "traceparent": tracing.current()}
+    return Request(workspace=workspace.name, user_id=user.id, user=user.name, **asked)

@@ -58,7 +58,7 @@ def arrival_of(request: Request, delay_seconds: float = 0) -> Arrival:
 def _digest(outcome: Request | Envelope) -> bytes | None:
     if not isinstance(outcome, Request):
         return None
-    asked = outcome.model_dump(mode="json", exclude={"created_at", "via_kafka"}, exclude_defaults=True)
+    asked = outcome.model_dump(mode="json", exclude={"created_at", "via_kafka", "traceparent"}, exclude_defaults=True)
     return hashlib.sha256(jsontext.canonical(asked).encode()).digest()
 
 

@@ -12,6 +12,7 @@ from sayso.errors import Forbidden, Invalid, NotFound, SaysoError, TooLarge, Una
 from sayso.ids import new_id
 from sayso.jsontext import Json
 from sayso.messages import Resume, RoutineDue, SkillsFound, Topic
+from sayso.runtime import tracing
 from sayso.runtime.envelopes import Envelope
 from sayso.runtime.service import Runtime
 from sayso.wire import Problem, describe
@@ -40,7 +41,8 @@ class Topics:
         workspace = self._runtime.catalog.current(due.workspace)
         if workspace and (owner := workspace.active_user(due.user_id)):
             try:
-                return arrival_of(admit_run(workspace, owner, due.request))
+                with tracing.consuming(due.topic):
+                    return arrival_of(admit_run(workspace, owner, due.request))
             except SaysoError as error:
                 log.warning("The routine of request %s started no run: %s", due.request.request_id, error.message)
         return None
@@ -58,7 +60,8 @@ class Topics:
     def _read(self, envelope: Envelope) -> Arrival | Envelope:
         """A run, a rejection, or a dead letter."""
         try:
-            return self._admit(envelope.value)
+            with tracing.consuming(envelope.topic, envelope.header(tracing.HEADER)):
+                return self._admit(envelope.value)
         except Unavailable:
             raise
         except SaysoError as error:

@@ -13,6 +13,7 @@ from sayso.catalog.document import HttpTarget
 from sayso.egress import CONNECT_SECONDS, UNSENT, header_bytes
 from sayso.errors import Invalid
 from sayso.plugins import ActionContext
+from sayso.runtime import tracing
 from sayso_agent.tools.outcomes import Outcome
 from sayso_agent.tools.results import after_status, mishap, secrets_among, succeeded, without
 
@@ -49,6 +50,7 @@ def context_headers(context: ActionContext) -> dict[str, str]:
         # Servers disagree on how to read a header that is not ASCII.
         "Sayso-User": quote(context.user, safe=_ASCII),
         "Sayso-Active-Skills": ",".join(context.active_skill_ids),
+        **tracing.headers(),
     }
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from sayso.catalog.workspace import Workspace
 from sayso.errors import Unavailable
 from sayso.ids import new_id
-from sayso.runtime import faults
+from sayso.runtime import faults, tracing
 from sayso.runtime.faults import Fault
 from sayso.runtime.tasks import Background, Batcher, patiently
 from sayso_agent.loop.decide import decide, left_behind, next_deadline
@@ -28,6 +28,7 @@ from sayso_agent.work.advice import advise
 from sayso_agent.work.effects import Effects
 from sayso_agent.work.journal import Entry, Fenced, Journal, moved_runs
 from sayso_agent.work.schedule import Advance, Lease
+from sayso_agent.work.spans import write_spans
 
 log = logging.getLogger(__name__)
 
@@ -158,6 +159,7 @@ class Driver:
         entry = Entry(tree, advance, decision, moved_runs(tree, decision, self._stored))
         mail = await patiently(lambda: self._shop.journal.commit(entry))
         lease.seq, self._letters_read = advance.next_seq, 0
+        write_spans(self._runtime, tree, decision.records)
         for ticket in decided:
             self._unsaved.pop(ticket, None)
         if mail:
@@ -198,7 +200,8 @@ class Driver:
             await asyncio.sleep(min(0.25 * attempts.count, 2))
         faults.reach(Fault.INTENT_COMMITTED_BUT_NOT_SENT, "agent")
         if await self._holds_lease() and not call.step.run.ended:
-            outcome = await self._shop.effects.send(self.tree, call)
+            with tracing.inside(self.tree.request.traceparent, call.step.id):
+                outcome = await self._shop.effects.send(self.tree, call)
             faults.reach(Fault.CALL_RETURNED_BUT_NOT_RECORDED, "agent")
         returned = CallReturned(call.step.id, call.ticket, outcome)
         if self._leaving:

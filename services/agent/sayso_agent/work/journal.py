@@ -16,6 +16,7 @@ from sayso_agent.loop.state import Run, Tree, evolve
 from sayso_agent.runs.updates import update_envelope
 from sayso_agent.work import schedule
 from sayso_agent.work.schedule import Advance
+from sayso_agent.work.spans import traced, traced_update
 
 _WRITE = """
     WITH journaled AS (
@@ -139,12 +140,12 @@ async def _open_sub_runs(tx: Transaction, entries: Sequence[Entry]) -> None:
 def _announce(tx: Transaction, entry: Entry) -> None:
     tree, workspace = entry.tree, entry.tree.request.workspace
     for message in entry.decision.messages.values():
-        tx.send(message)
+        tx.send(traced(message, tree))
     for type, data in entry.decision.events:
         tx.audit(workspace, type, data, root_run_id=tree.root.id)
     for run, progress in entry.moved if tree.request.via_kafka else ():
         if run is tree.root and (run.ended or run.status == "waiting"):
-            tx.publish(update_envelope(workspace, entry.view(run, progress)))
+            tx.publish(traced_update(update_envelope(workspace, entry.view(run, progress)), tree))
 
 
 async def read_journals(db: Database, root_ids: Sequence[str]) -> dict[str, Row]:

@@ -37,6 +37,10 @@ class Worker:
         self._users: dict[str, Mapping[str, object]] = {}
 
     @property
+    def load(self) -> int:
+        return len(self._drivers)
+
+    @property
     def _room(self) -> int:
         taken = len(self._drivers) + self._promised
         return 0 if self._runtime.stopping.is_set() else max(0, self._runtime.settings.max_runs - taken)

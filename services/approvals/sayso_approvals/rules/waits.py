@@ -74,6 +74,7 @@ class Wait(BaseModel):
     expires_at: Moment | None
     resolved_at: Moment | None = None
     resolved_by_user_id: str | None = None
+    traceparent: str | None = None
 
     def voter_ids(self) -> list[str]:
         return [vote.user_id for vote in self.votes if vote.decision == "approved"]
@@ -154,6 +155,7 @@ def opened(ask: PlanAsked | CallAsked, readers: list[str], now: datetime) -> Wai
         "self_deciders": _tags([group for group in ask.approvers if not group.exclude_requester]),
         "timeout_seconds": timeout,
         "created_at": ask.at,
+        "traceparent": ask.traceparent,
         "expires_at": deadline(timeout, now),
     }
     if isinstance(ask, PlanAsked):

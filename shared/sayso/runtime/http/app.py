@@ -1,20 +1,22 @@
 """A process's web application: the services' routes, one form of error, and the routes that every process has."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from fastapi.telemetry import TelemetryConfig
+from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from sayso.errors import SaysoError, Unavailable
 from sayso.ids import new_id
 from sayso.jsontext import Json
+from sayso.runtime.metrics import Reader, Scraper
 from sayso.wire import describe
 
 log = logging.getLogger(__name__)
@@ -63,8 +65,21 @@ def _path_parameter(name: str) -> Json:
     return {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
 
 
-def make_app(routers: Iterable[APIRouter], is_ready: Callable[[], bool]) -> FastAPI:
-    app = _App(title="sayso", version=version("sayso"), docs_url=None, redoc_url=None, redirect_slashes=False)
+def make_app(
+    routers: Iterable[APIRouter],
+    is_ready: Callable[[], bool],
+    gauges: Sequence[Reader] = (),
+    telemetry: TelemetryConfig | None = None,
+) -> FastAPI:
+    app = _App(
+        title="sayso",
+        version=version("sayso"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry=telemetry,
+    )
+    scraper = Scraper(gauges)
     for kind in (SaysoError, RequestValidationError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _refuse)
     for router in routers:
@@ -82,6 +97,6 @@ def make_app(routers: Iterable[APIRouter], is_ready: Callable[[], bool]) -> Fast
 
     @app.get("/metrics", tags=["process"], response_class=Response)
     async def metrics() -> Response:
-        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+        return Response(await scraper.scrape(), media_type=CONTENT_TYPE_LATEST)
 
     return app

@@ -97,6 +97,9 @@ class KafkaBus:
         except SetupError as error:
             raise Unavailable(str(error)) from error
 
+    async def lag(self) -> list[tuple[str, str, int]]:
+        return await self._subscribers.lag() if self._subscribers else []
+
     async def unsubscribe(self) -> None:
         if subscribers := self._subscribers:
             self._subscribers = None

@@ -11,6 +11,7 @@ from faststream import AckPolicy, StreamMessage
 from faststream.kafka import KafkaBroker
 from faststream.security import BaseSecurity, SASLPlaintext, SASLScram256, SASLScram512
 
+from sayso.errors import Unavailable
 from sayso.runtime.inbox import Inbox
 from sayso.runtime.kafka.catalog import envelope_of
 from sayso.runtime.kafka.connection import tls_context, topic_name
@@ -37,6 +38,7 @@ class _Subscriber:
     def __init__(self, broker: KafkaBroker, settings: Settings, inbox: Inbox) -> None:
         self._inbox = inbox
         self._handled: dict[TopicPartition, int] = {}
+        self._in_hand = 0
         self._subscriber = broker.subscriber(
             topic_name(settings, inbox.topic),
             group_id=f"{settings.topic_prefix}.{inbox.service}.{inbox.topic}",
@@ -60,6 +62,7 @@ class _Subscriber:
 
     async def _handle(self, records: tuple[ConsumerRecord, ...]) -> None:
         envelopes = [envelope_of(self._inbox.topic, record) for record in records]
+        self._in_hand = len(records)
         while True:  # Giving up would let the next batch's offsets pass over this one.
             try:
                 await self._inbox.deliver(envelopes)
@@ -67,6 +70,7 @@ class _Subscriber:
             except Exception:
                 log.exception("A batch from %s could be neither handled nor parked.", self._inbox.topic)
                 await asyncio.sleep(5)
+        self._in_hand = 0
         for record in records:
             self._handled[TopicPartition(record.topic, record.partition)] = record.offset + 1
 
@@ -77,6 +81,18 @@ class _Subscriber:
             own = {partition: handled[partition] for partition in consumer.assignment() if partition in handled}
             with suppress(KafkaError, TimeoutError):
                 await asyncio.wait_for(consumer.commit(own), 5)
+
+    async def lag(self) -> tuple[str, str, int]:
+        """The broker is asked, since a consumer whose handler is stuck no longer hears where the topic ends."""
+        unread = 0
+        if (consumer := self._subscriber.consumer) and (own := list(consumer.assignment())):
+            try:
+                async with asyncio.timeout(5):
+                    for partition, end in (await consumer.end_offsets(own)).items():
+                        unread += max(0, end - await consumer.position(partition))
+            except (KafkaError, TimeoutError) as error:
+                raise Unavailable(f"Kafka is out of reach ({type(error).__name__}).") from error
+        return self._inbox.service, self._inbox.topic, unread + self._in_hand
 
 
 class Subscribers:
@@ -101,6 +117,9 @@ class Subscribers:
         await self._broker.connect()
         await asyncio.gather(*(subscriber.start() for subscriber in self._subscribers))
         self._chores.spawn(every(1, self._acknowledge))
+
+    async def lag(self) -> list[tuple[str, str, int]]:
+        return await asyncio.gather(*(subscriber.lag() for subscriber in self._subscribers))
 
     async def _acknowledge(self) -> None:
         await asyncio.gather(*(subscriber.acknowledge() for subscriber in self._subscribers))
