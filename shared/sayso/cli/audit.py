@@ -1,0 +1,139 @@
+"""`sayso audit`."""
+
+import json as jsonlib
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import ValidationError
+
+from sayso import limits
+from sayso.api.audit import AuditItem, Head, Verification
+from sayso.chain import ChainCheck
+from sayso.cli.exits import Code
+from sayso.cli.output import AsJson, moment, print_json, say, show_table
+from sayso.cli.text import counted
+from sayso.client import Client
+from sayso.wire import Input
+
+commands = typer.Typer()
+audit = typer.Typer(no_args_is_help=True)
+commands.add_typer(audit, name="audit")
+
+_SUBJECTS = ("action", "skillName", "tool", "reason", "errorCode", "capabilities")
+_LONGEST_LINE = 8 * limits.MB
+
+
+class _Line(Input):
+    """A line of an export. It holds the event only as the text that was hashed: a second copy could be forged."""
+
+    sequence: int
+    hash: str
+    value: str
+
+
+def _time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter("write it as 2026-01-31 or 2026-01-31T09:00Z") from None
+
+
+def _head(text: str) -> Head:
+    if not (parts := re.fullmatch(r"([1-9][0-9]{0,16}):([0-9a-f]{64})", text.strip())):
+        raise typer.BadParameter("a head is SEQUENCE:HASH, as `sayso audit verify` prints it")
+    return Head(sequence=int(parts[1]), hash=parts[2])
+
+
+Time = Annotated[datetime | None, typer.Option(parser=_time, metavar="TIME", help="Local, unless it names a zone.")]
+
+
+@audit.command("list")
+def list_events(
+    run: Annotated[str | None, typer.Option(help="A root run's id.")] = None,
+    type: Annotated[str | None, typer.Option(help="Such as plan.approved.")] = None,
+    actor: str | None = None,
+    since: Time = None,
+    until: Time = None,
+    limit: Annotated[int, typer.Option(min=1, help="The most to list.")] = 50,
+    json: AsJson = False,
+) -> None:
+    """List the latest events, in order."""
+    type = type and f"sayso.{type.removeprefix('sayso.')}"
+    with Client() as client:
+        latest = client.audit.list(
+            run_id=run, type=type, actor=actor, since=since, until=until, order="desc", limit=limit
+        )
+        found = list(latest)[::-1]
+    return print_json(found) if json else show_events(found)
+
+
+@audit.command()
+def export() -> None:
+    """Print the whole chain as JSON Lines, which `sayso audit verify --file` checks offline."""
+    with Client() as client:
+        for item in client.audit.list(raw=True):
+            print(jsonlib.dumps({"sequence": item.sequence, "hash": item.hash, "value": item.value}))
+
+
+@audit.command()
+def verify(
+    file: Annotated[Path | None, typer.Option(help="Check an export, with no server.")] = None,
+    head: Annotated[
+        Head | None, typer.Option(parser=_head, metavar="SEQUENCE:HASH", help="A head that you saved earlier.")
+    ] = None,
+    json: AsJson = False,
+) -> None:
+    """Check the hash chain. Only a saved head shows that it was cut short or made anew."""
+    if file:
+        verification = _verify_export(file, head)
+    else:
+        with Client() as client:
+            verification = client.audit.verify(head)
+    if json:
+        print_json(verification)
+    elif verification.ok:
+        say(("The chain holds", "green"), f": {counted(verification.count, 'event')}.")
+        say(f"Head: {verification.head.sequence}:{verification.head.hash}")
+    else:
+        say((f"The chain is broken at event {verification.broken_at}.", "red"), f" {verification.reason or ''}")
+    if not verification.ok:
+        raise typer.Exit(Code.INVALID)
+
+
+def show_events(items: Iterable[AuditItem]) -> None:
+    rows = [
+        (str(i.sequence), moment(i.event.time), i.event.type.removeprefix("sayso."), i.event.data["actor"], _about(i))
+        for i in items
+    ]
+    show_table(["#", "Time", "Event", "Actor", "About"], rows, empty="No events.")
+
+
+def _about(item: AuditItem) -> str:
+    data = item.event.data
+    if "changes" in data:
+        return counted(len(data["changes"]), "change")
+    names = [data[key] for key in _SUBJECTS if data.get(key)] or [data.get("agent") or ""]
+    return " ".join(", ".join(name) if isinstance(name, list) else name for name in names)
+
+
+def _verify_export(file: Path, saved: Head | None) -> Verification:
+    check, number = ChainCheck(saved), 0
+    with file.open("rb") as opened:
+        for text in iter(lambda: opened.readline(_LONGEST_LINE), b""):
+            if not text.strip():
+                continue
+            number += 1
+            try:
+                line = _Line.model_validate_json(text)
+            except ValidationError:
+                check.refuse_next(f"Entry {number} of {file} is not as `sayso audit export` writes it.")
+                break
+            if not check.add(line.sequence, line.hash, line.value.encode()):
+                break
+    if not number:
+        check.refuse_next(f"{file} holds no events.")
+    return check.finish()

@@ -1,0 +1,107 @@
+"""What a person decides on. A card cuts nothing short, and shows each value as JSON, so that "5" is not 5."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.panel import Panel
+from rich.table import Column, Table
+from rich.text import Text
+
+from sayso.api.approvals import Approval, ApproverGroup, Vote
+from sayso.api.plans import Plan, PlanStep
+from sayso.cli.output import as_json, brief, console, facts, moment, status, styled
+from sayso.cli.text import counted
+from sayso.jsontext import Json
+
+_WIDTH = 100
+
+
+def plan_card(plan: Plan) -> Panel:
+    steps = Table.grid(Column(style="bold", justify="right", overflow="fold"), Column(), padding=(1, 2))
+    for step in plan.steps:
+        steps.add_row(styled(step.id), Group(*_step(step, with_outcome=plan.status == "approved")))
+    skills = [f"{s.skill_name} v{s.version}{' (activated on approval)' if s.on_approval else ''}" for s in plan.skills]
+    about = [
+        ("Task", plan.task),
+        ("Agent", f"{plan.agent}, for {plan.user}"),
+        ("Context", as_json(plan.context) if plan.context else None),
+        ("Skills", ", ".join(skills)),
+        ("Cost", f"up to {counted(plan.estimated_credits, 'credit')}" if plan.estimated_credits else None),
+        *(("Refused", f"{drift.capability} {brief(drift.input, 200)}") for drift in plan.drift),
+        *_people(plan.approvers, plan.votes),
+        ("Note", plan.note),
+        ("Expires", moment(plan.expires_at) if plan.status == "pending" else None),
+        ("Id", plan.id),
+    ]
+    why = [styled((plan.rationale, "italic"))] if plan.rationale else []
+    heading = styled(("Plan", "bold"), f" · revision {plan.revision} · ", status(plan.status))
+    return _panel(heading, "cyan", styled((plan.title, "bold")), *why, "", steps, "", facts(about))
+
+
+def approval_card(approval: Approval) -> Panel:
+    call: list[RenderableType] = [styled((approval.capability_name, "bold cyan"), " · ", _risk(approval.risk_level))]
+    if approval.description:
+        call.append(styled((approval.description, "italic")))
+    if approval.kind == "retry":
+        warning = "This call was sent, and its outcome is unknown. Approving sends it again: it may then happen twice."
+        call.append(styled((warning, "bold yellow")))
+    about = [
+        ("Task", approval.task),
+        ("Agent", f"{approval.agent or 'the Actions API'}, for {approval.user}"),
+        ("Context", as_json(approval.context) if approval.context else None),
+        *_people(approval.approvers, approval.votes),
+        ("Note", approval.note),
+        ("Expires", None if approval.resolution else moment(approval.expires_at)),
+        ("Id", approval.id),
+    ]
+    heading = styled(("Approval", "bold"), " · ", status(approval.resolution or "pending"))
+    return _panel(heading, "yellow", *call, "", _input(approval.input or {}), "", facts(about))
+
+
+def approvers(groups: Sequence[ApproverGroup]) -> str:
+    def describe(group: ApproverGroup) -> str:
+        members = [*group.users, *(f"role {role}" for role in group.roles), *(["an admin"] if group.admins else [])]
+        quorum = f"{group.quorum} of: " if group.quorum > 1 else ""
+        return f"{quorum}{' or '.join(members)}{', not the requester' if group.exclude_requester else ''}"
+
+    return "; and ".join(map(describe, groups))
+
+
+def _step(step: PlanStep, *, with_outcome: bool) -> Iterator[RenderableType]:
+    yield styled(step.summary, styled(" · ", status(step.outcome)) if with_outcome else "")
+    if not step.capability:
+        yield styled(("calls nothing", "dim"))
+        return
+    remarks: list[str | Text] = [
+        _risk(step.risk_level or "unknown"),
+        f"up to {step.max_calls} calls" if step.max_calls > 1 else "",
+        counted(step.credits, "credit") if step.credits else "",
+        f"after {', '.join(step.depends_on)}" if step.depends_on else "",
+        styled(("may need its own approval", "yellow")) if step.requires_approval else "",
+    ]
+    yield styled((step.capability, "bold cyan"), *(styled((" · ", "dim"), remark) for remark in remarks if remark))
+    yield _input(step.input, step.open)
+    if step.reach is not None:
+        reach = ", ".join(step.reach) or "no action"
+        yield styled((f"A sub-agent: the plan binds its task, not its calls. It can reach {reach}.", "yellow"))
+
+
+def _input(pinned: Json, left_open: Sequence[str] = ()) -> RenderableType:
+    rows: list[tuple[str, str | Text]] = [(key, as_json(value)) for key, value in pinned.items()]
+    rows += [(key, styled(("open: the model decides later", "yellow"))) for key in left_open]
+    return facts(rows) if rows else styled(("no input", "dim"))
+
+
+def _people(groups: Sequence[ApproverGroup], votes: Sequence[Vote]) -> Iterator[tuple[str, str]]:
+    yield "Approvers", approvers(groups)
+    for vote in votes:
+        yield "Vote", f"{vote.user}: {vote.decision}{f' ({vote.note})' if vote.note else ''}"
+
+
+def _risk(level: str) -> Text:
+    return styled(status(level), " risk")
+
+
+def _panel(heading: Text, colour: str, *parts: RenderableType) -> Panel:
+    width = min(_WIDTH, console().width)
+    return Panel(Group(*parts), title=heading, title_align="left", border_style=colour, padding=(1, 2), width=width)

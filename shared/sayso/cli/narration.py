@@ -1,0 +1,136 @@
+"""A run as it happens: a line for each step, and the model's words as they come."""
+
+import re
+from collections import defaultdict
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from sayso.api.runs import Run, Step, TextDelta
+from sayso.cli.output import as_json, brief, console, say, status, styled
+from sayso.cli.text import counted, prose
+
+_MARKS = {
+    "running": ("▸", "cyan"),
+    "waiting": ("…", "yellow"),
+    "succeeded": ("✓", "green"),
+    "failed": ("✗", "red"),
+    "denied": ("✗", "red"),
+    "unknown": ("?", "yellow"),
+}
+_WIDTH = 100
+
+
+class Speech:
+    """The model's words, wrapped behind a bar, so that they cannot pass for sayso's own."""
+
+    def __init__(self) -> None:
+        self._console = console()
+        self._width = min(self._console.width, _WIDTH) - 3
+        self._column: int | None = None
+        self._unfinished_word = ""
+
+    def add(self, text: str) -> None:
+        *pieces, self._unfinished_word = re.split("([ \n])", self._unfinished_word + prose(text))
+        if len(self._unfinished_word) > self._width:
+            pieces, self._unfinished_word = [*pieces, self._unfinished_word], ""
+        self._write(pieces)
+
+    def end(self) -> None:
+        self._write([self._unfinished_word])
+        if self._column is not None:
+            self._console.print()
+        self._column, self._unfinished_word = None, ""
+
+    def _write(self, pieces: list[str]) -> None:
+        made, half = Text(), self._width // 2  # A character is two cells wide at most.
+        for piece in (whole[at : at + half] for whole in pieces for at in range(0, len(whole), half)):
+            if self._column and piece not in " \n" and self._column + cell_len(piece) > self._width:
+                made.append("\n")
+                self._column = None
+            if self._column is None:
+                made.append("┃ ", "magenta")
+                self._column = 0
+            if piece != " " or self._column < self._width:
+                made.append(piece)
+            self._column = None if piece == "\n" else self._column + cell_len(piece)
+        self._console.print(made, end="", soft_wrap=True)
+
+
+class Narrator:
+    def __init__(self) -> None:
+        self._speech = Speech()
+        self._heard: defaultdict[str, str] = defaultdict(str)
+        self._told: dict[str, str] = {}
+        self._last_words = ""
+
+    def text(self, delta: TextDelta) -> None:
+        if self._told.get(delta.step_id, "running") == "running":
+            self._heard[delta.step_id] += delta.text
+            self._speech.add(delta.text)
+
+    def step(self, step: Step) -> None:
+        if self._told.get(step.id) == step.status:
+            return
+        self._told[step.id] = step.status
+        if step.type == "Prompt" and step.status in ("running", "succeeded"):
+            if step.status == "succeeded":
+                self._finish_turn(step)
+        elif step.status != "running" or step.type in ("Actions", "Sub-Agent", "ForEach", "While"):
+            self.pause()
+            line = step_line(step)
+            console().print(line, no_wrap=step.status in ("running", "succeeded"), overflow="ellipsis")
+
+    def pause(self) -> None:
+        """Ends the model's line, before something else is printed."""
+        self._speech.end()
+
+    def end(self, run: Run) -> None:
+        self.pause()
+        if run.output not in (None, self._last_words):
+            self._speech.add(run.output if isinstance(run.output, str) else as_json(run.output))
+            self.pause()
+        tokens, credits = run.usage.input_tokens + run.usage.output_tokens, run.usage.credits
+        spent = [counted(number, what) for number, what in ((tokens, "token"), (credits, "credit")) if number]
+        say()
+        say("The run ", *ending(run), (f" ({', '.join(spent)})" if spent else "", "dim"))
+
+    def _finish_turn(self, step: Step) -> None:
+        # Live text is best effort, and the step has the whole of it.
+        whole, heard = (step.output or {}).get("text") or "", self._heard.pop(step.id, "")
+        if not whole.startswith(heard):
+            self.pause()
+            heard = ""
+        self._speech.add(whole[len(heard) :])
+        self.pause()
+        self._last_words = whole
+
+
+def ending(run: Run) -> list[str | Text]:
+    verb = "was " if run.status in ("denied", "cancelled") else ""
+    return [verb, status(run.status), f": {run.error.message}" if run.error else "."]
+
+
+def step_line(step: Step) -> Text:
+    mark = _MARKS.get(step.status, ("·", "dim"))
+    name = (step.name or step.type, "bold")
+    match step.type, step.status:
+        case "Retry", _:
+            return styled(
+                ("✗", "yellow"), " ", name, f" was refused ({step.reason}): ", (brief(step.output, 200), "dim")
+            )
+        case "Note", _:
+            return styled(("!", "yellow"), " ", brief(step.output, 300) or step.reason or "")
+        case "Skill", "succeeded":
+            names = ", ".join(f"{skill.skill_name} v{skill.version}" for skill in step.skills or ())
+            return styled(mark, " Skill ", (names or "already active", "bold"))
+        case "Plan", _:
+            words = {"waiting": "proposed", "succeeded": "approved", "failed": "not approved"}
+            return styled(mark, " ", ("Plan", "bold"), " ", words.get(step.status, step.status))
+        case _, "running":
+            return styled(mark, " ", name, " ", (brief(step.input, 200), "dim"))
+        case _, "succeeded":
+            return styled(mark, " ", name, " ", (brief(step.output, 200), "dim"))
+        case _, "waiting":
+            return styled(mark, " ", name, " waits")
+    return styled(mark, " ", name, " ", status(step.status), " ", (brief(step.output, 300), "dim"))

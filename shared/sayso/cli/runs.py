@@ -1,0 +1,197 @@
+"""`sayso run` and `sayso runs`."""
+
+import re
+import sys
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from sayso import jsontext, limits
+from sayso.api.runs import Run
+from sayso.cli import exits, terminal
+from sayso.cli.attending import Attendant
+from sayso.cli.narration import ending, step_line
+from sayso.cli.output import AsJson, Limit, as_json, brief, facts, moment, print_json, say, show, show_table, status
+from sayso.client import Client
+from sayso.errors import Invalid
+from sayso.jsontext import Json
+from sayso.skillmd import slug
+
+commands = typer.Typer()
+runs = typer.Typer(no_args_is_help=True)
+commands.add_typer(runs, name="runs")
+
+RunId = Annotated[str, typer.Argument(metavar="RUN")]
+Patient = Annotated[bool, typer.Option("--wait", help="With no terminal, stay until someone else has decided.")]
+
+
+@commands.command("run")
+def start(
+    agent: str,
+    task: Annotated[str, typer.Argument(metavar="INPUT", help="May begin with /skill-name. - reads standard input.")],
+    plan: Annotated[bool, typer.Option("--plan", help="Ask for a plan before anything is done.")] = False,
+    skill: Annotated[list[str] | None, typer.Option(help="Request a skill. May be repeated.")] = None,
+    conversation: Annotated[str | None, typer.Option(help="Carry on the conversation of this name.")] = None,
+    context: Annotated[str | None, typer.Option(metavar="JSON", help="An object that policy can trust.")] = None,
+    request_id: Annotated[str | None, typer.Option(help="The same one gives the same run.")] = None,
+    wait: Patient = False,
+    json: AsJson = False,
+) -> None:
+    """Run an agent, show its steps as they happen, and ask for each decision.
+
+    With no terminal, or with --json, it approves nothing: it says what waits, and exits with code 3.
+    """
+    if task == "-":
+        task = sys.stdin.read(limits.REQUEST_BYTES + 1)
+    with Client() as client:
+        named, task = _leading_skills(client, agent, task)
+        run = client.runs.start(
+            agent,
+            task,
+            plan_mode=plan,
+            requested_skills=[*(skill or ()), *named],
+            conversation_id=conversation,
+            context=_object(context),
+            request_id=request_id,
+        )
+        _follow(client, run.id, patient=wait, json=json)
+
+
+@runs.command("list")
+def list_runs(
+    status_: Annotated[str | None, typer.Option("--status")] = None,
+    agent: str | None = None,
+    user: str | None = None,
+    conversation: str | None = None,
+    parent: Annotated[str | None, typer.Option(help="List this run's sub-runs.")] = None,
+    limit: Limit = 20,
+    json: AsJson = False,
+) -> None:
+    """List runs."""
+    with Client() as client:
+        found = list(
+            client.runs.list(
+                status=status_,
+                agent=agent,
+                user=user,
+                conversation_id=conversation,
+                parent_run_id=parent,
+                order="desc",
+                limit=limit,
+            )
+        )
+    if json:
+        return print_json(found)
+    rows = [(r.id, status(r.status), _name(r), r.user, moment(r.created_at), brief(r.input, 40)) for r in found]
+    return show_table(["Id", "Status", "Agent", "User", "Started", "Input"], rows, empty="No runs.")
+
+
+@runs.command("show")
+def show_run(run_id: RunId, json: AsJson = False) -> None:
+    """Show a run and its steps."""
+    with Client() as client:
+        run, steps = client.runs.get(run_id), list(client.runs.steps(run_id))
+    if json:
+        return print_json(run.model_dump() | {"steps": steps})
+    about: list[tuple[str, str | Text | None]] = [
+        ("Status", status(run.status)),
+        ("Agent", f"{_name(run)}, for {run.user}"),
+        ("Input", brief(run.input, 2000)),
+        ("Context", as_json(run.context) if run.context else None),
+        ("Conversation", run.conversation_id),
+        ("Parent", run.parent_run_id),
+        ("Started", moment(run.created_at)),
+        ("Ended", moment(run.finished_at)),
+        *(("Waits on", f"{wait.kind} {wait.id} {wait.question or ''}") for wait in run.waiting_on),
+        ("Output", brief(run.output, 2000)),
+        ("Error", f"{run.error.code}: {run.error.message}" if run.error else None),
+    ]
+    show(facts(about))
+    say()
+    for step in steps:
+        show(step_line(step))
+    return None
+
+
+@runs.command()
+def follow(run_id: RunId, wait: Patient = False, json: AsJson = False) -> None:
+    """Follow a run, as `sayso run` does."""
+    with Client() as client:
+        _follow(client, run_id, patient=wait, json=json)
+
+
+@runs.command()
+def answer(run_id: RunId, question_id: str, answer: str) -> None:
+    """Answer the agent's question."""
+    with Client() as client:
+        client.runs.answer(run_id, question_id, answer)
+    say("Answered.")
+
+
+@runs.command()
+def cancel(run_id: RunId, json: AsJson = False) -> None:
+    """Cancel a run and its sub-runs."""
+    with Client() as client:
+        run = client.runs.cancel(run_id)
+    if json:
+        print_json(run)
+    elif run.ended:
+        say("The run ", *ending(run))
+    else:
+        say("The run is being cancelled. No further call will start.")
+
+
+@runs.command()
+def erase(run_id: RunId, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
+    """Remove an ended run's contents, for good. The audit trail stays."""
+    if not yes and not terminal.is_attended():
+        raise typer.BadParameter("erasing cannot be undone, so with no terminal it takes --yes")
+    if not yes and terminal.choose(["[e]rase for good", "[k]eep"]) == "keep":
+        return
+    with Client() as client:
+        client.runs.erase(run_id)
+    say("Erased.")
+
+
+def _follow(client: Client, run_id: str, *, patient: bool, json: bool) -> None:
+    if json:
+        run = next(run for run in client.runs.follow(run_id) if run.ended or not patient)
+        print_json(run)
+    else:
+        say((f"Run {run_id}", "dim"))
+        run = Attendant(client, patient=patient).follow(run_id)
+    raise typer.Exit(exits.for_run(run.status))
+
+
+def _leading_skills(client: Client, agent: str, task: str) -> tuple[list[str], str]:
+    """The ids of the skills that the task names at its start, as in `/report-builder Q3`, and the rest of it."""
+    ids: list[str] = []
+    available = None
+    rest = task
+    while command := re.match(r"\s*/([^\s/]+)(\s+|$)", rest):
+        available = available or list(client.skills.list(agent=agent))
+        matches = [skill for skill in available if slug(skill.name) == slug(command[1])]
+        if len(matches) > 1:
+            names = " and ".join(repr(skill.name) for skill in matches)
+            raise Invalid(f"/{command[1]} could be {names}. Name one with --skill.")
+        if not matches:
+            say((f"{agent} has no skill /{command[1]} for you, so that is sent as text.", "yellow"), stderr=True)
+            break
+        ids.append(matches[0].id)
+        rest = rest[command.end() :]
+    return ids, rest or task
+
+
+def _object(text: str | None) -> Json | None:
+    try:
+        value = None if text is None else jsontext.parse(text)
+    except Invalid as error:
+        raise Invalid(f"--context: {error}") from None
+    if text is not None and not isinstance(value, dict):
+        raise Invalid('--context takes a JSON object, such as {"ticket": 42}.')
+    return value
+
+
+def _name(run: Run) -> str:
+    return run.agent or f"action {run.action}"

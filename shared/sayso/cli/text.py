@@ -1,0 +1,32 @@
+"""Other people's text on a terminal. It may hold escape codes, or characters that hide or reorder what is approved."""
+
+import re
+
+# Python calls these printable, yet they show as nothing: fillers, joiners and variation selectors.
+_BLANK = "\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef"
+_IS_BLANK = re.compile(f"[{_BLANK}]")
+_NOT_ASCII = re.compile(r"[^ -~]")
+_NAMED = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
+# Emoji and several scripts cannot be written without the joiners.
+_FINE_IN_PROSE = "\n\xa0\u200c\u200d\u202f\ufe0f"
+
+
+def visible(text: str, keep: str = "") -> str:
+    """One line, in which every character can be seen."""
+
+    def spell(match: re.Match[str]) -> str:
+        character = match[0]
+        if character in keep or (character.isprintable() and not _IS_BLANK.match(character)):
+            return character
+        return _NAMED.get(character) or f"<U+{ord(character):04X}>"
+
+    return _NOT_ASCII.sub(spell, text)
+
+
+def prose(text: str) -> str:
+    """For text that is read, not approved."""
+    return visible(text.replace("\r\n", "\n").replace("\t", "    "), _FINE_IN_PROSE)
+
+
+def counted(number: float, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

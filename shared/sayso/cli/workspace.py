@@ -1,0 +1,152 @@
+"""Setting a workspace up: `sayso apply`, `schema`, `secrets`, `keys` and `mcp`."""
+
+import getpass
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sayso import limits
+from sayso.catalog.document import Document
+from sayso.cli.exits import Code
+from sayso.cli.output import AsJson, moment, print_json, say, show_table, status
+from sayso.cli.text import counted
+from sayso.client import Client
+from sayso.errors import Invalid
+from sayso.yamltext import decode, load_document
+
+commands = typer.Typer()
+secrets, keys, mcp = (typer.Typer(no_args_is_help=True) for _ in range(3))
+commands.add_typer(secrets, name="secrets")
+commands.add_typer(keys, name="keys")
+commands.add_typer(mcp, name="mcp")
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
+
+
+@commands.command()
+def apply(
+    file: Annotated[Path, typer.Argument(help="YAML or JSON. - reads standard input.")],
+    dry_run: DryRun = False,
+    json: AsJson = False,
+) -> None:
+    """Apply a workspace file, all or nothing. Each item replaces the one of its name; what is not named stays."""
+    if file == Path("-"):
+        name, raw = "Standard input", sys.stdin.buffer.read(limits.DOCUMENT_BYTES + 1)
+    else:
+        with file.open("rb") as opened:
+            name, raw = str(file), opened.read(limits.DOCUMENT_BYTES + 1)
+    document = load_document(raw, name)
+    document.pop("$schema", None)  # How a JSON file tells an editor of its schema.
+    with Client() as client:
+        try:
+            answer = client.catalog.apply(document, dry_run=dry_run)
+        except Invalid as error:
+            raise Invalid(f"{name}: {error}") from None
+    if json:
+        return print_json(answer)
+    for change in answer.changes:
+        say(status(change.change), (f" {change.list} ", "dim"), change.name)
+    return say(f"{counted(len(answer.changes), 'change')}{' would be made' if dry_run else ''}.")
+
+
+@commands.command()
+def schema() -> None:
+    """Print the JSON Schema of the workspace file, for editors."""
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    published: dict[str, Any] = dialect | Document.model_json_schema() | {"title": "A sayso workspace file"}
+    published["properties"]["$schema"] = {"type": "string"}
+    print_json(published)
+
+
+@secrets.command("set")
+def set_secret(name: str) -> None:
+    """Store a secret. Its value is asked for or read from standard input, which keeps it out of the shell's history."""
+    with Client() as client:
+        if sys.stdin.isatty():
+            value = getpass.getpass("Value: ")
+        else:
+            raw = sys.stdin.buffer.read(limits.REQUEST_BYTES)
+            value = decode(raw, "Standard input").removesuffix("\n").removesuffix("\r")
+        client.secrets.set(name, value)
+    say(f"Stored {name}.")
+
+
+@secrets.command("list")
+def list_secrets(json: AsJson = False) -> None:
+    """List the secrets' names."""
+    with Client() as client:
+        found = list(client.secrets.list())
+    return print_json(found) if json else show_table(["Name"], [[s.name] for s in found], empty="No secrets.")
+
+
+@secrets.command("delete")
+def delete_secret(name: str) -> None:
+    """Delete a secret that nothing uses."""
+    with Client() as client:
+        client.secrets.delete(name)
+    say(f"Deleted {name}.")
+
+
+@keys.command("create")
+def create_key(
+    user: Annotated[str | None, typer.Argument(help="Default: yourself.")] = None,
+    name: Annotated[str | None, typer.Option(help="What it is for.")] = None,
+    days: Annotated[int | None, typer.Option(min=1, max=36_500, help="How long it lasts. Default: for good.")] = None,
+    json: AsJson = False,
+) -> None:
+    """Create a key. It alone goes to standard output."""
+    expires_at = datetime.now(UTC) + timedelta(days=days) if days else None
+    with Client() as client:
+        key = client.keys.create(user or client.catalog.me().name, name=name, expires_at=expires_at)
+    if json:
+        return print_json(key)
+    say(f"Key {key.id} of {key.user}. It is not shown again:", stderr=True)
+    return say(key.key)
+
+
+@keys.command("list")
+def list_keys(user: str | None = None, json: AsJson = False) -> None:
+    """List your keys, or as an admin everyone's."""
+    with Client() as client:
+        found = list(client.keys.list(user=user))
+    rows = [(key.id, key.user, key.name or "", moment(key.created_at), moment(key.expires_at)) for key in found]
+    return print_json(found) if json else show_table(["Id", "User", "Name", "Created", "Expires"], rows)
+
+
+@keys.command()
+def revoke(key_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
+    """Revoke a key."""
+    with Client() as client:
+        client.keys.revoke(key_id)
+    say("Revoked.")
+
+
+@mcp.command("import")
+def import_tools(
+    server: Annotated[str, typer.Argument(help="One of the workspace's mcpServers.")],
+    prefix: Annotated[str, typer.Option(help="Goes before the name of each new action.")] = "",
+    trust_hints: Annotated[bool, typer.Option("--trust-hints", help="Let the server's hints lower the risk.")] = False,
+    dry_run: DryRun = False,
+    json: AsJson = False,
+) -> None:
+    """Turn a server's tools into actions with pinned schemas, and say what has changed since the last time."""
+    with Client() as client:
+        report = client.catalog.import_mcp_tools(server, prefix=prefix, trust_hints=trust_hints, dry_run=dry_run)
+    if json:
+        print_json(report)
+    else:
+        for name in report.added:
+            say(status("added"), f" {name}")
+        for action in report.changed:
+            say(status("changed"), f" {action.name}: {', '.join(action.fields)}")
+        for name in report.gone:
+            say(("deprecated", "red"), f" {name}: the server no longer has it")
+        for tool in report.skipped:
+            say(("skipped", "red"), f" {tool.name}: {tool.cause}")
+        totals = ", ".join(f"{len(names)} {kind}" for kind, names in report if names) or "The server has no tools"
+        say(f"{totals}.{' This was a dry run.' if dry_run else ''}")
+    if report.skipped:
+        raise typer.Exit(Code.INVALID)

@@ -1,0 +1,77 @@
+"""What exists in the workspace: its document, keys and secrets."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Unpack
+
+from sayso import jsontext
+from sayso.api.catalog import AgentSummary, Changes, Key, McpImported, Me, NewKey, SecretName
+from sayso.catalog.document import Document
+from sayso.client.flows import D, Flow, Stream, iteration, operation
+from sayso.client.session import Listing, Resource, fields, segment
+from sayso.jsontext import Json
+
+
+class Catalog(Resource[D]):
+    @operation
+    def me(self) -> Flow[Me]:
+        return self._session.call(Me, "GET", "/me")
+
+    @iteration
+    def agents(self, **listing: Unpack[Listing]) -> Stream[AgentSummary]:
+        """Those that the caller may run."""
+        return self._session.items(AgentSummary, "/agents", **listing)
+
+    @operation
+    def get(self) -> Flow[Json]:
+        """The workspace document."""
+        document: Json = jsontext.loads((yield from self._session.send("GET", "/catalog")).content)
+        return document
+
+    @operation
+    def apply(self, document: Document | Mapping[str, Any], *, dry_run: bool = False) -> Flow[Changes]:
+        """All or nothing. Each item replaces the one of its name, and what is not named stays."""
+        # A default that was sent would count as a setting named.
+        body = document.model_dump(mode="json", exclude_unset=True) if isinstance(document, Document) else document
+        return self._session.call(Changes, "PUT", "/catalog", query=fields(dry_run=dry_run), body=body)
+
+    @operation
+    def delete(self, list_name: str, name: str) -> Flow[Changes]:
+        """Removes an item from a list of the document, such as `toolPolicy`."""
+        return self._session.call(Changes, "DELETE", f"/catalog/{segment(list_name)}/{segment(name)}")
+
+    @operation
+    def import_mcp_tools(
+        self, server: str, *, prefix: str = "", trust_hints: bool = False, dry_run: bool = False
+    ) -> Flow[McpImported]:
+        body = fields(prefix=prefix, trust_hints=trust_hints, dry_run=dry_run)
+        return self._session.call(McpImported, "POST", f"/mcp-servers/{segment(server)}/import", body=body)
+
+
+class Keys(Resource[D]):
+    @operation
+    def create(self, user: str, *, name: str | None = None, expires_at: datetime | None = None) -> Flow[NewKey]:
+        body = fields(user=user, name=name, expires_at=expires_at)
+        return self._session.call(NewKey, "POST", "/keys", body=body, repeatable=False)
+
+    @operation
+    def revoke(self, key_id: str) -> Flow[Changes]:
+        return self._session.call(Changes, "DELETE", f"/keys/{segment(key_id)}")
+
+    @iteration
+    def list(self, *, user: str | None = None, **listing: Unpack[Listing]) -> Stream[Key]:
+        return self._session.items(Key, "/keys", user=user, **listing)
+
+
+class Secrets(Resource[D]):
+    @operation
+    def set(self, name: str, value: str) -> Flow[Changes]:
+        return self._session.call(Changes, "PUT", f"/secrets/{segment(name)}", body={"value": value})
+
+    @operation
+    def delete(self, name: str) -> Flow[Changes]:
+        return self._session.call(Changes, "DELETE", f"/secrets/{segment(name)}")
+
+    @iteration
+    def list(self, **listing: Unpack[Listing]) -> Stream[SecretName]:
+        return self._session.items(SecretName, "/secrets", **listing)

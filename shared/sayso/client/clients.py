@@ -1,0 +1,77 @@
+"""The two clients. They have the same methods."""
+
+from typing import Self
+
+import httpx2
+
+from sayso.client.audit import Audit
+from sayso.client.catalog import Catalog, Keys, Secrets
+from sayso.client.decisions import Approvals, Plans
+from sayso.client.flows import Awaiting, Blocking, D, Driven
+from sayso.client.runs import Runs
+from sayso.client.session import Session
+from sayso.client.skills import Skills
+
+_TIMEOUT = httpx2.Timeout(90, connect=10, pool=None)  # Longer than a long poll.
+_LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=20)  # Each followed run holds a connection.
+
+
+class _Workspace(Driven[D]):
+    def __init__(self, driver: D, session: Session) -> None:
+        self._driver = driver
+        self.url = session.url
+        self.runs: Runs[D] = Runs(driver, session)
+        self.plans: Plans[D] = Plans(driver, session)
+        self.approvals: Approvals[D] = Approvals(driver, session)
+        self.skills: Skills[D] = Skills(driver, session)
+        self.catalog: Catalog[D] = Catalog(driver, session)
+        self.keys: Keys[D] = Keys(driver, session)
+        self.secrets: Secrets[D] = Secrets(driver, session)
+        self.audit: Audit[D] = Audit(driver, session)
+
+
+class Client(_Workspace[Blocking]):
+    """One workspace, as one user. Threads may share it.
+
+    `url` and `key` default to SAYSO_URL and SAYSO_KEY. A request that meets 429, 503 or a lost connection is sent
+    again for up to `patience` seconds, where that is safe. `http` brings TLS or proxy settings of your own.
+    """
+
+    def __init__(
+        self, url: str | None = None, key: str | None = None, *, patience: float = 30, http: httpx2.Client | None = None
+    ) -> None:
+        session = Session(url, key, patience)
+        super().__init__(Blocking(http or httpx2.Client(timeout=_TIMEOUT, limits=_LIMITS)), session)
+
+    def close(self) -> None:
+        self._driver.http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncClient(_Workspace[Awaiting]):
+    """As `Client`, with `await` and `async for`."""
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        patience: float = 30,
+        http: httpx2.AsyncClient | None = None,
+    ) -> None:
+        session = Session(url, key, patience)
+        super().__init__(Awaiting(http or httpx2.AsyncClient(timeout=_TIMEOUT, limits=_LIMITS)), session)
+
+    async def close(self) -> None:
+        await self._driver.http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
