@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from fastapi import Response
 
@@ -36,9 +37,9 @@ async def _both(api: Api, action: str = "", **query: object) -> tuple[list[Appro
     """A page of approvals and plans together, and its cursor. Ids sort by age, so one cursor serves both lists."""
     query |= {"limit": PAGE_SIZE, "order": "desc"}
     calls, plans = await asyncio.gather(
-        # Only plans are rejected.
+        # Only plans are rejected, and only calls are of one action.
         api.page(Approval, "/agent/approvals", action=action, **query) if query["status"] != "rejected" else _nothing(),
-        api.page(Plan, "/agent/plans", action=action, **query),
+        api.page(Plan, "/agent/plans", **query) if not action else _nothing(),
     )
     found: list[Approval | Plan] = [*calls.items, *plans.items]
     found.sort(key=lambda each: each.id, reverse=True)
@@ -46,7 +47,7 @@ async def _both(api: Api, action: str = "", **query: object) -> tuple[list[Appro
     return found[:PAGE_SIZE], found[:PAGE_SIZE][-1].id if more and found else None
 
 
-async def _nothing() -> Page[Approval]:
+async def _nothing() -> Page[Any]:
     return Page(items=[])
 
 

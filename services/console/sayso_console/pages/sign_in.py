@@ -52,13 +52,14 @@ async def to_provider(call: Call) -> Response:
         if error.status == 404:
             raise Invalid("That workspace has no single sign-on. Check its name, or sign in with a key.") from None
         raise
-    if not (provider.authorization_endpoint or "").startswith(("https://", "http://")):
+    endpoint = provider.authorization_endpoint or ""
+    if not endpoint.startswith(("https://", "http://")):
         raise Unavailable("The workspace's identity provider is out of reach. Try again, or sign in with a key.")
     attempt = Attempt(
         workspace=workspace, next=destination(workspace, call.form["next"]), redirect_uri=call.origin + _CALLBACK
     )
     address = prepare_grant_uri(
-        provider.authorization_endpoint,
+        endpoint,
         provider.client_id,
         "code",
         attempt.redirect_uri,

@@ -53,6 +53,11 @@
     }
   });
 
+  // The second half of a double click could land on the card that the first half brought up.
+  document.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest(".decisions button")) event.preventDefault();
+  });
+
   // Amending: typing a value pins it, and a changed field shows what it was.
   document.addEventListener("input", ({ target }) => {
     const field = target.closest("[data-amend] .field");

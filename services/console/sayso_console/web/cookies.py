@@ -70,14 +70,14 @@ class Cookies:
 
     def read(self, request: Request, kind: type[C]) -> C | None:
         try:
-            name, _, body = self._keyring.unseal(request.cookies.get(kind.name, "") + "==").partition(" ")
+            name, _, body = self._keyring.unseal(request.cookies.get(kind.name, "")).partition(" ")
             cookie = kind.model_validate_json(body)
         except (Invalid, ValidationError):
             return None
         return cookie if name == kind.name and time.time() < cookie.made_at + kind.seconds else None
 
     def write(self, response: Response, cookie: Cookie, path: str, *, secure: bool) -> None:
-        sealed = self._keyring.seal(f"{cookie.name} {cookie.model_dump_json()}").rstrip("=")
+        sealed = self._keyring.seal(f"{cookie.name} {cookie.model_dump_json()}")
         # Lax, since people arrive by links in notifications. No GET changes anything.
         response.set_cookie(
             cookie.name, sealed, max_age=cookie.seconds, path=path, secure=secure, httponly=True, samesite="lax"
