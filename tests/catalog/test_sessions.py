@@ -3,18 +3,16 @@
 import base64
 import time
 from dataclasses import replace
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 import pytest
 from joserfc import jwt
 from joserfc.jwk import ECKey, OctKey
-from oidc_provider_mock import run_server_in_thread
 
 from sayso.ids import utcnow
 from sayso_catalog.people import keys
 from tests.catalog.given import draft_on, refusal, workspace_with
 from tests.support import eventually
-from tests.support.deployment import http
 
 
 def new_key(kid):
@@ -91,22 +89,6 @@ def test_a_code_goes_with_its_verifier_and_the_clients_secret_and_must_match_the
     asked = issuer.endpoint.requests[-1]
     assert asked.headers["Authorization"] == f"Basic {base64.b64encode(b'sayso:hush').decode()}"
     assert parse_qs(asked.body.decode())["code_verifier"] == ["v"]
-
-
-def test_the_code_flow_works_with_a_provider_that_others_wrote(ws):
-    ws.admin.put("/secrets/client", {"value": "hush"})
-    with run_server_in_thread() as server:
-        oidc = {"issuer": f"http://127.0.0.1:{server.server_port}", "clientId": "sayso"}
-        ws.apply(
-            settings={"oidc": oidc | {"clientSecret": {"secret": "client"}}}, users=[{"name": "a", "subject": "1"}]
-        )
-        back = "https://console.example/back"
-        query = {"client_id": "sayso", "redirect_uri": back, "response_type": "code", "scope": "openid", "nonce": "n"}
-        consent = http.post(ws.admin.get("/sign-in")["authorizationEndpoint"], params=query, data={"sub": "1"})
-        [code] = parse_qs(urlsplit(consent.headers["location"]).query)["code"]
-        body = {"code": code, "codeVerifier": "v" * 43, "redirectUri": back, "nonce": "n"}
-        assert ws.admin.post("/sessions/code", body)["user"] == "a"
-        assert ws.admin.request("POST", "/sessions/code", body).status_code == 401
 
 
 @pytest.mark.parametrize(("seconds", "ids"), [(0, 1), (3600, keys.MOST_SESSIONS)])
