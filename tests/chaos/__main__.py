@@ -1,0 +1,57 @@
+"""Gated runs under kill -9, frozen processes, restarts of everything and replayed topics. Exits 1 on a breach."""
+
+import argparse
+import logging
+import random
+import shutil
+import signal
+import sys
+import tempfile
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from tests.chaos.checks import CHECKS
+from tests.chaos.storm import storm
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m tests.chaos", description=__doc__)
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: a new one")
+    parser.add_argument("--runs", type=positive, default=2000, help="default: %(default)s")
+    parser.add_argument("--rounds", type=positive, default=10, help="default: %(default)s; four have every trouble")
+    options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    tell, folder = partial(print, flush=True), Path(tempfile.mkdtemp(prefix="sayso-chaos-"))
+    tell(f"Seed {options.seed}: {options.runs} runs in {options.rounds} rounds. Logs: {folder}")
+
+    evidence, broken = storm(folder, seed=options.seed, runs=options.runs, rounds=options.rounds, tell=tell)
+
+    decisions = Counter(decision.gate for story in evidence.stories for decision in story.decisions)
+    repeats = len(evidence.ledger) - len({call.run_id for call in evidence.ledger})
+    tell(
+        f"\n{len(evidence.runs)} runs, {decisions['plan']} plans, {decisions['call']} call approvals, "
+        f"{decisions['retry']} retry approvals, {len(evidence.ledger)} calls ({repeats} repeats), "
+        f"{len(evidence.audit)} audit events, {evidence.failures.total()} requests sent again.\n"
+    )
+    for check in CHECKS:
+        breaches = broken.get(check.__name__, [])
+        tell(f"{f'{len(breaches)} BROKEN' if breaches else 'held':>12}  {check.__name__.replace('_', ' ')}")
+        for breach in breaches[:5]:
+            tell(f"{'':14}{breach}")
+    if broken:
+        tell(f'\nThe logs are kept in {folder}. Again: make chaos ARGS="--seed {options.seed}"')
+        return 1
+    shutil.rmtree(folder)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

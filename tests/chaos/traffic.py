@@ -1,0 +1,178 @@
+"""People who ask for runs, decide on them and edit the catalog. They repeat a request until it is answered."""
+
+import asyncio
+import json
+import random
+import time
+from collections import defaultdict
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.errors import KafkaError
+
+from tests.chaos.proxy import Proxy
+from tests.chaos.shop import ERRANDS, PROPOSED, open_shop
+from tests.support import Workspace, step
+from tests.support.api import FINAL_STATUSES
+from tests.support.background import complete
+
+
+@dataclass
+class Decision:
+    id: str
+    gate: str  # plan, call or retry
+    approved: bool
+    input: Any
+    sent_at: float
+    accepted: bool = False
+
+
+@dataclass
+class Story:
+    """One request, as the person who made it knows it."""
+
+    request_id: str
+    agent: str
+    via_kafka: bool = False
+    conversation_id: str | None = None
+    accepted: bool = False
+    run_id: str | None = None
+    status: str | None = None
+    decisions: list[Decision] = field(default_factory=list)
+
+
+class Traffic:
+    def __init__(self, ws: Workspace, seed: int = 0) -> None:
+        self.ws = ws
+        self.ledger = open_shop(ws, seed)
+        self.stories: list[Story] = []
+        self.roles: list[str] = []
+        """Those whose creation was answered."""
+        self._seed = seed
+        self._topics = ws.deployment.topics
+        self._people: list[asyncio.Task[None]] = []
+        self._announced: defaultdict[str, asyncio.Future[str]] = defaultdict(asyncio.Future)
+
+    def __enter__(self) -> Self:
+        complete(self._connect())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        complete(self._close())
+
+    def release(self, runs: int, *, over_seconds: float = 0) -> list[Story]:
+        """Starts that many people, and one change of the catalog."""
+        first = len(self.stories)
+        work = [self._add_role(f"role-{first}")]
+        for n in range(runs):
+            chance = random.Random(f"{self._seed} {first + n}")
+            agent, via_kafka = chance.choice(list(ERRANDS)), chance.random() < 0.25
+            story = Story(f"request-{first + n}", agent, via_kafka, f"chat-{first + n}" if agent == "careful" else None)
+            self.stories.append(story)
+            work.append(self._live(story, chance, over_seconds * n / runs))
+        complete(self._spawn(work))
+        return self.stories[first:]
+
+    @property
+    def busy(self) -> int:
+        people = list(self._people)
+        for person in people:
+            if person.done() and not person.cancelled():
+                person.result()
+        return sum(not person.done() for person in people)
+
+    def settle(self, patience: float = 90) -> None:
+        """Returns when everyone is done, or when nobody has been for `patience` seconds."""
+        busy, since = self.busy, time.monotonic()
+        while busy and time.monotonic() - since < patience:
+            time.sleep(0.1)
+            if self.busy != busy:
+                busy, since = self.busy, time.monotonic()
+
+    async def _spawn(self, work: list[Coroutine[Any, Any, None]]) -> None:
+        self._people += map(asyncio.create_task, work)
+
+    async def _connect(self) -> None:
+        servers = self._topics.servers
+        self.proxy = Proxy(self.ws.admin)
+        self._producer = AIOKafkaProducer(bootstrap_servers=servers, acks="all", request_timeout_ms=10_000)
+        self._updates = AIOKafkaConsumer(
+            self._topics.name("run-updates"), bootstrap_servers=servers, auto_offset_reset="earliest"
+        )
+        await asyncio.gather(self._producer.start(), self._updates.start())
+        self._listening = asyncio.create_task(self._listen())
+
+    async def _close(self) -> None:
+        for task in (self._listening, *self._people):
+            task.cancel()
+        await self.proxy.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(self._producer.stop(), self._updates.stop()), 10)
+
+    async def _listen(self) -> None:
+        while True:
+            with suppress(KafkaError):
+                update = json.loads((await self._updates.getone()).value)
+                if update["source"] == f"/{self.ws.path}":
+                    announced = self._announced[update["data"]["requestId"]]
+                    if not announced.done():
+                        announced.set_result(update["data"]["id"])
+
+    async def _add_role(self, name: str) -> None:
+        await self.proxy.insist("PUT", "/catalog", {"roles": [{"name": name}]})
+        self.roles.append(name)
+
+    async def _live(self, story: Story, chance: random.Random, delay: float) -> None:
+        await asyncio.sleep(delay)
+        story.run_id, version = await self._ask(story), -1
+        while not story.status:
+            _, run = await self.proxy.insist("GET", f"/runs/{story.run_id}?wait=20&after={version}")
+            version = run["version"]
+            if run["status"] in FINAL_STATUSES:
+                story.status = run["status"]
+            for wait in run["waitingOn"] or ():
+                if all(wait["id"] != decision.id for decision in story.decisions):
+                    await (self._decide_plan if wait["kind"] == "plan" else self._decide_call)(
+                        story, wait["id"], chance
+                    )
+
+    async def _ask(self, story: Story) -> str:
+        body = {"agent": story.agent, "input": "Please help", "requestId": story.request_id}
+        body |= {"conversationId": story.conversation_id} if story.conversation_id else {}
+        if not story.via_kafka:
+            _, run = await self.proxy.insist("POST", "/runs", body)
+            story.accepted = True
+            return run["id"]
+        value = json.dumps(body | {"org": self.ws.org, "workspace": self.ws.name, "user": "admin"}).encode()
+        while not story.accepted:
+            try:
+                await self._producer.send_and_wait(self._topics.name("run-requests"), value)
+                story.accepted = True
+            except KafkaError:
+                await asyncio.sleep(1)
+        return await self._announced[story.request_id]
+
+    async def _decide_plan(self, story: Story, plan_id: str, chance: random.Random) -> None:
+        approved, input = chance.random() < 0.85, PROPOSED
+        body: dict[str, Any] = {"planId": plan_id, "decision": "approve" if approved else "deny"}
+        if approved and story.agent == "amended":
+            input = {"cents": chance.randrange(100, 10**6)}
+            body |= {"decision": "amend", "amendedSteps": [step("refund", **input)], "approve": True}
+        await self._send(story, Decision(plan_id, "plan", approved, input, time.monotonic()), "plans", body)
+
+    async def _decide_call(self, story: Story, approval_id: str, chance: random.Random) -> None:
+        _, card = await self.proxy.insist("GET", f"/agent/approvals/{approval_id}")
+        approved = chance.random() < (0.5 if card["kind"] == "retry" else 0.85)
+        decision = Decision(approval_id, card["kind"], approved, card["input"], time.monotonic())
+        body = {"approvalId": approval_id, "decision": "approved" if approved else "denied"}
+        await self._send(story, decision, "approvals", body)
+
+    async def _send(self, story: Story, decision: Decision, family: str, body: Any) -> None:
+        story.decisions.append(decision)
+        # A result that turns up late withdraws the question whether to repeat its call.
+        final = [409] if decision.gate == "retry" else []
+        status, _ = await self.proxy.insist("POST", f"/agent/{family}/resolve", body, final=final)
+        decision.accepted = status < 300
