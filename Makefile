@@ -8,10 +8,10 @@ REQUIRED_PYTHON = $(or $(PYTHON),$(error Python 3.11 or newer was not found. Ins
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help install demo test lint bench chaos kafka constraints programs
+.PHONY: help install demo test lint check-deploy bench chaos kafka constraints programs
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 
 install: .venv/.installed ## Create or update .venv, with the versions of constraints.txt
 
@@ -26,6 +26,9 @@ lint: install ## Check style, types and the boundaries between services
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check-deploy: install ## Check the Compose, Kubernetes, Prometheus and workflow files with their own tools
+	deploy/check.sh
 
 bench: install ## Measure speed
 	$(BIN)/python -m tests.benchmarks $(ARGS)
