@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 from sayso.errors import Unavailable
@@ -44,7 +45,10 @@ class Mender:
     async def start(self) -> None:
         if self._runtime.settings.kafka:
             await self._runtime.db.rows(_STILL_HERE, fingerprint=self._fingerprint)
-            await self._reseal()
+            # Before the process is ready: the topic's latest writes may be signed with a secret that it has dropped.
+            with suppress(Unavailable):
+                await self._reseal()
+                await self.mend()
             return
         # With local delivery there is no topic to replay, and content has never been anywhere but in tables.
         for head in await self._runtime.db.rows(_HEADS):
