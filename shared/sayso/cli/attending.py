@@ -39,8 +39,8 @@ class Attendant:
                         return event
                     case Run() if event.status == "waiting":
                         self._attend(event)
-                        if not self._patient and (now := self.client.runs.get(run_id)).version == event.version:
-                            return now
+                        if not self._patient and is_stuck(self.client, event):
+                            return event
         except (KeyboardInterrupt, EOFError):
             say()
             say(f"The run goes on. To come back to it: sayso runs follow {run_id}", stderr=True)
@@ -148,6 +148,17 @@ class Attendant:
         say(("The agent asks: ", "bold"), wait.question or f"{wait.name} {as_json(wait.input)}")
         with _settling():
             self.answer(run, wait, still_asked)
+
+
+def is_stuck(client: Client, run: Run) -> bool:
+    """Whether the run still waits as it says. A decision takes a moment to reach it, and it then moves on."""
+    waits = run.waiting_on
+    if any(client.plans.get(wait.id).status != "pending" for wait in waits if wait.kind == "plan"):
+        return False
+    if any(client.approvals.get(wait.id).resolution for wait in waits if wait.kind == "approval"):
+        return False
+    now = client.runs.get(run.id)
+    return now.status == "waiting" and now.waiting_on == waits
 
 
 @contextmanager

@@ -61,11 +61,15 @@ class Narrator:
     def __init__(self) -> None:
         self._speech = Speech()
         self._heard: defaultdict[str, str] = defaultdict(str)
+        self._early: defaultdict[str, list[TextDelta]] = defaultdict(list)
         self._told: dict[str, str] = {}
         self._last_words = ""
 
     def text(self, delta: TextDelta) -> None:
-        if self._told.get(delta.step_id, "running") == "running":
+        if delta.step_id not in self._told:
+            # Text travels apart from steps, and can overtake those that came before it.
+            self._early[delta.step_id].append(delta)
+        elif self._told[delta.step_id] == "running":
             self._heard[delta.step_id] += delta.text
             self._speech.add(delta.text)
 
@@ -73,6 +77,8 @@ class Narrator:
         if self._told.get(step.id) == step.status:
             return
         self._told[step.id] = step.status
+        for delta in self._early.pop(step.id, ()):
+            self.text(delta)
         if step.type == "Prompt" and step.status in ("running", "succeeded"):
             if step.status == "succeeded":
                 self._finish_turn(step)

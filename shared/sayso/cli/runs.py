@@ -10,7 +10,7 @@ from rich.text import Text
 from sayso import jsontext, limits
 from sayso.api.runs import Run
 from sayso.cli import exits, terminal
-from sayso.cli.attending import Attendant
+from sayso.cli.attending import Attendant, is_stuck
 from sayso.cli.narration import ending, step_line
 from sayso.cli.output import AsJson, Limit, as_json, brief, facts, moment, print_json, say, show, show_table, status
 from sayso.client import Client
@@ -156,7 +156,7 @@ def erase(run_id: RunId, yes: Annotated[bool, typer.Option("--yes", help="Do not
 
 def _follow(client: Client, run_id: str, *, patient: bool, json: bool) -> None:
     if json:
-        run = next(run for run in client.runs.follow(run_id) if run.ended or not patient)
+        run = next(run for run in client.runs.follow(run_id) if run.ended or (not patient and is_stuck(client, run)))
         print_json(run)
     else:
         say((f"Run {run_id}", "dim"))

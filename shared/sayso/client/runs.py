@@ -15,6 +15,7 @@ from sayso.client.session import Listing, Resource, Session, fields, segment
 Event = Run | Step | TextDelta
 
 _LONG_POLL_SECONDS = 30
+_HEALTHY_STREAM_SECONDS = 15  # Longer than a connection may take to fail.
 _EVENTS: dict[str, type[Event]] = {"run": Run, "step": Step, "text": TextDelta}
 
 
@@ -134,9 +135,12 @@ class _Subscription:
 
     def events(self) -> Stream[Event]:
         while True:
+            opened = time.monotonic()
             answer = yield Listen(self._session.request("GET", self._path, headers=self._headers), self._read)
             if self._ended:
                 return
+            if time.monotonic() - opened > _HEALTHY_STREAM_SECONDS:
+                self._retries = self._session.retries()  # A run may wait for days, through many a restart.
             if isinstance(answer, httpx2.Response) and answer.is_success:
                 answer = httpx2.ReadError("the stream closed before the run had ended")
             yield self._retries.after(answer)

@@ -1,0 +1,54 @@
+"""The commands and code of the docs, as they stand there. Only the port is another."""
+
+import re
+import subprocess
+import sys
+
+from tests.cli.processes import environment, serving
+from tests.support import free_port
+from tests.support.deployment import ROOT
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
+def output(command, folder, **env):
+    done = subprocess.run(command, cwd=folder, env=environment(**env), input="", capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def two_terminals(page, folder, port):
+    (folder / "examples").symlink_to(ROOT / "examples")
+    first, *rest = blocks(page, "sh")
+    # A script's last command replaces the shell only if it is told to.
+    server = first.replace("sayso up", f"exec sayso up --port {port}")
+    return server, ["bash", "-ec", "".join(rest).replace(":8700", f":{port}")]
+
+
+def test_the_tutorial_and_the_client_page(tmp_path):
+    port = free_port()
+    server, commands = two_terminals("tutorial.md", tmp_path, port)
+    with serving(server, tmp_path):
+        printed = output(commands, tmp_path)
+        assert "Refund: $249.00 paid back" in printed and "The chain holds" in printed
+
+        key = (tmp_path / ".sayso/admin.key").read_text()
+        env = {"SAYSO_URL": f"http://127.0.0.1:{port}/v1/local/default", "SAYSO_KEY": key}
+        printed = output([sys.executable, "-c", "".join(blocks("client.md", "python"))], tmp_path, **env)
+    for words in ("Plan: Refund Maya", "Ended: succeeded", "Called: look_up_order", '"requestId":"ticket-7"'):
+        assert words in printed
+
+
+def test_the_mcp_page_makes_a_commit_after_approval(tmp_path):
+    server, commands = two_terminals("mcp.md", tmp_path, free_port())
+    with serving(server, tmp_path):
+        printed = output(commands, tmp_path)
+    assert "added git_commit" in printed and printed.endswith(" Add the release notes\nNOTES.md\n")
+
+
+def test_the_skill_files_page(ws, tmp_path):
+    printed = output(["bash", "-ec", "".join(blocks("skill-files.md", "sh"))], tmp_path, **ws.admin.env)
+    assert "updated Report Builder" in printed and "Keep it to one page." in printed
+    assert printed.endswith("Figures, then causes, then next steps.\n")
