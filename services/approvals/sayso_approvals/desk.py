@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 _YOUNG_SECONDS = 30
 _PATIENCE_SECONDS = 10
+_PATIENCE_WHILE_STOPPING_SECONDS = 5
 _REREAD_SECONDS = 0.5
 
 
@@ -89,10 +90,11 @@ class Desk:
     async def _once_asked(self, id_: str, attempt: Callable[[], Awaitable[T | None]]) -> T | None:
         """A run shows what it waits on before the request gets here, so a young unknown id is waited for."""
         young = abs(time.time() - (made_at(id_) or 0)) < _YOUNG_SECONDS
-        give_up = time.monotonic() + (_PATIENCE_SECONDS if young else 0)
+        began = time.monotonic()
+        give_up = began + (_PATIENCE_SECONDS if young else 0)
         with self._runtime.hints.watch(id_) as watch:
             while (found := await attempt()) is None and time.monotonic() < give_up:
-                if self._runtime.stopping.is_set():
+                if self._runtime.stopping.is_set() and time.monotonic() > began + _PATIENCE_WHILE_STOPPING_SECONDS:
                     raise Unavailable("This process is stopping. Try again.")
                 await watch.wait(_REREAD_SECONDS)
         return found

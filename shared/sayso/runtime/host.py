@@ -5,13 +5,15 @@ import gc
 import signal
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
 from importlib import import_module
+from typing import Any
 
 import uvicorn
 
 from sayso import plugins
-from sayso.errors import SetupError
+from sayso.errors import SetupError, Unavailable
 from sayso.keyring import Keyring
 from sayso.runtime import metrics, tracing
 from sayso.runtime.alone import OnlyProcess
@@ -100,6 +102,9 @@ class Host:
             if self.runtimes:
                 # Other replicas get this one's partitions while its last calls finish.
                 stack.push_async_callback(self._bus.unsubscribe)
+                # Requests may be waiting at the port already, and a view that was never confirmed would refuse them.
+                with suppress(Unavailable):
+                    await self._catalog.catch_up()
             self._started = True
             yield
 
@@ -143,6 +148,27 @@ class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # The host handles them, since it has more to stop than the server.
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """A client can go elsewhere when its connection is refused, and not when it is reset. So all are answered."""
+        assert sockets
+        listener, unaccepted = sockets[0], []
+        listener.setblocking(False)
+        with suppress(OSError):
+            while True:
+                unaccepted.append(listener.accept()[0])
+        for server in self.servers:
+            server.close()
+        listener.close()
+        protocol: Any = self.config.http_protocol_class
+        for connection in unaccepted:
+            await asyncio.get_running_loop().connect_accepted_socket(
+                partial(protocol, config=self.config, server_state=self.server_state, app_state={}), connection
+            )
+        await asyncio.sleep(0.01)
+        # A second for requests that are on their way over an open connection.
+        self.config.timeout_lame_duck = 1 if self.server_state.connections else 0
+        await super().shutdown()
 
 
 async def serve(
