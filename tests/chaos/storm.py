@@ -8,12 +8,17 @@ from functools import partial
 from pathlib import Path
 
 from sayso.embedded.postgres import EmbeddedPostgres
+from sayso.runtime.schema import migrate
 from tests.chaos.checks import Broken, judge
 from tests.chaos.evidence import Evidence, verdict
+from tests.chaos.forking import forking
 from tests.chaos.traffic import Traffic
 from tests.chaos.troubles import PARTITIONS, Site, schedule
 from tests.support import Deployment, Loopback, Workspace, databases, eventually, race
+from tests.support.background import complete
 from tests.support.kafka import Broker
+
+REPLICAS = {"agent": 2, "approvals": 2}
 
 
 def storm(folder: Path, *, seed: int, runs: int, rounds: int, tell: Callable[[str], None]) -> tuple[Evidence, Broken]:
@@ -22,8 +27,10 @@ def storm(folder: Path, *, seed: int, runs: int, rounds: int, tell: Callable[[st
     with ExitStack() as stack:
         broker = stack.enter_context(Broker(folder / "kafka"))
         postgres = stack.enter_context(EmbeddedPostgres(folder / "postgres", databases.SETTINGS))
-        options = {"replicas": {"agent": 2, "approvals": 2}, "env": {"SAYSO_KAFKA_PARTITIONS": str(PARTITIONS)}}
-        deployment = stack.enter_context(Deployment(postgres.url, folder / "logs", kafka=broker.address, **options))
+        deployment = forking(Deployment(postgres.url, folder / "logs", kafka=broker.address, replicas=REPLICAS))
+        stack.callback(deployment.kill)
+        complete(migrate(deployment.settings().model_copy(update={"kafka_partitions": PARTITIONS})))
+        deployment.start()
         traffic = stack.enter_context(Traffic(Workspace(deployment, stack.enter_context(Loopback())), seed))
         site = Site(deployment, broker, postgres)
         for number, (of_processes, of_servers) in enumerate(schedule(seed, rounds), 1):

@@ -1,0 +1,109 @@
+"""A crash in every named gap, in every service that has it."""
+
+import signal
+import time
+from functools import partial
+
+import pytest
+
+from sayso.runtime.faults import Fault
+from tests.chaos.evidence import verdict
+from tests.chaos.traffic import Traffic
+from tests.faults.given import ASKS, gated_wire, pending
+from tests.faults.traps import Trap
+from tests.support import call, eventually, race, say
+
+SENDING = [Fault.BEFORE_COMMIT, Fault.COMMITTED_BUT_NOT_PUBLISHED, Fault.PUBLISHED_BUT_NOT_CLEARED]
+RECEIVING = [Fault.RECEIVED_BUT_NOT_HANDLED, Fault.HANDLED_BUT_NOT_ACKNOWLEDGED]
+MESSAGE_GAPS = {
+    "catalog": SENDING,  # It subscribes to nothing.
+    **dict.fromkeys(["agent", "approvals", "conversations", "audit"], SENDING + RECEIVING),
+}
+MODEL_GAPS = [Fault.MODEL_REPLIED_BUT_NOT_RECORDED]
+# With the number of calls that the tool has seen by then.
+CALL_GAPS = {Fault.INTENT_COMMITTED_BUT_NOT_SENT: 0, Fault.CALL_RETURNED_BUT_NOT_RECORDED: 1}
+
+
+def test_every_fault_point_is_crashed_at():
+    assert {*(gap for gaps in MESSAGE_GAPS.values() for gap in gaps), *MODEL_GAPS, *CALL_GAPS} == set(Fault)
+
+
+def crashed(trap):
+    replica = eventually(trap.caught, "a replica to reach the fault point", timeout=120)
+    assert replica.wait_for_exit() == -signal.SIGKILL
+    return replica
+
+
+@pytest.mark.timeout(600)
+def test_a_crash_between_a_commit_a_publish_and_an_acknowledgement_loses_and_repeats_nothing(ws):
+    """Each service crashes at its points in turn, and the services side by side, under a steady flow of runs."""
+    site, crashing = ws.deployment, set(MESSAGE_GAPS)
+
+    def crash_in_turn(service):
+        try:
+            for gap in MESSAGE_GAPS[service]:
+                crashed(Trap(site, service, gap)).start()
+        finally:
+            crashing.discard(service)
+
+    def keep_runs_coming():
+        while crashing:
+            traffic.release(3)
+            time.sleep(1)
+
+    with Traffic(ws) as traffic:
+        race(keep_runs_coming, *(partial(crash_in_turn, service) for service in MESSAGE_GAPS))
+        traffic.settle()
+        evidence, broken = verdict(traffic)
+    assert broken == {}
+    assert evidence.ledger
+
+
+@pytest.mark.parametrize("gap", MODEL_GAPS)
+def test_a_reply_lost_in_a_crash_is_asked_for_again_and_acted_on_once(ws, gap):
+    wire = ws.tool("wire")
+    model = ws.chat_agent("bot", call("wire", cents=5), say("Done"), actions=["wire"])
+    ws.apply(toolPolicy=[ASKS])
+    trap = Trap(ws.deployment, "agent", gap)
+    run = ws.admin.start("bot")
+    crashed(trap).start(wait=False)
+
+    ws.admin.decide_approval(pending(ws, run)["id"])
+    run.ends("succeeded")
+    assert (wire.inputs, len(model.prompts)) == ([{"cents": 5}], 3)
+
+
+@pytest.mark.parametrize(("gap", "calls"), CALL_GAPS.items())
+def test_after_a_crash_around_a_call_only_a_person_has_it_sent_again(ws, gap, calls):
+    wire = gated_wire(ws)
+    run = ws.admin.start("bot")
+    approval = pending(ws, run)
+    trap = Trap(ws.deployment, "agent", gap)
+    ws.admin.decide_approval(approval["id"])
+    crashed(trap).start(wait=False)
+
+    question = pending(ws, run)
+    assert (question["kind"], len(wire.requests)) == ("retry", calls)
+    ws.admin.decide_approval(question["id"])
+    run.ends("succeeded")
+    assert wire.inputs == [{"cents": 5}] * (calls + 1)
+    assert len({request.headers["Idempotency-Key"] for request in wire.requests}) == 1
+
+
+@pytest.mark.parametrize(("gap", "calls"), CALL_GAPS.items())
+def test_a_process_frozen_past_its_lease_sends_nothing_and_tells_what_it_knows(ws, gap, calls):
+    wire = gated_wire(ws)
+    run = ws.admin.start("bot")
+    approval = pending(ws, run)
+    trap = Trap(ws.deployment, "agent", gap, signal.SIGSTOP)
+    ws.admin.decide_approval(approval["id"])
+    replica = eventually(trap.caught, timeout=60)
+    replica.frozen = True
+    question = pending(ws, run)
+    assert (question["kind"], len(wire.requests)) == ("retry", calls)
+
+    replica.thaw()
+    # Its word that the call was made, or that it never left, settles the question. Only then does a successor send it.
+    eventually(lambda: ws.admin.get(f"/agent/approvals/{question['id']}")["resolution"] == "withdrawn", timeout=60)
+    run.ends("succeeded")
+    assert wire.inputs == [{"cents": 5}]
