@@ -1,0 +1,40 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with: {python-version: "3.11"}
+      - run: .ci/run
+
+  compose:
+    needs: test
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - run: deploy/new-env.sh
+      - run: docker compose build
+      - run: docker compose up --wait --wait-timeout 400 --scale agent=3
+      - name: Tell the story through the gateway
+        run: |
+          SAYSO_KEY=$(docker compose exec -T catalog sayso init acme/story | tail -n 1)
+          SAYSO_KEY=$SAYSO_KEY SAYSO_URL=http://localhost:8700/v1/acme/story python3 deploy/story.py
+      - run: docker compose exec -T agent sayso doctor
+      - if: failure()
+        run: docker compose logs --no-color --tail 200
