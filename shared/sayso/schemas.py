@@ -49,11 +49,15 @@ class Schema:
 
     def masked(self, value: Any) -> Any:
         """The value with all that the schema marks `writeOnly` hidden, whether or not it is valid."""
-        return self._mask(value, [self.source]) if self._has_secrets else value
+        if not self._has_secrets:
+            return value
+        masked = self._mask(value, [self.source])
+        # An input stays an object, even if all of it is secret.
+        return dict.fromkeys(value, MASK) if masked == MASK and isinstance(value, dict) else masked
 
     def _mask(self, value: Any, schemas: list[Any]) -> Any:
         parts = self._applicable(schemas)
-        if any(part.get("writeOnly") is True for part in parts):
+        if any(part.get("writeOnly") is True or "$dynamicRef" in part or "$recursiveRef" in part for part in parts):
             return MASK
         if isinstance(value, dict):
             return {key: self._mask(item, _for_key(parts, key)) for key, item in value.items()}
@@ -69,7 +73,8 @@ class Schema:
             if isinstance(schema, dict) and id(schema) not in found:
                 found[id(schema)] = schema
                 schemas += [part for key in ("allOf", "anyOf", "oneOf") for part in schema.get(key, ())]
-                schemas += [schema.get("then"), schema.get("else"), self._referred(schema.get("$ref"))]
+                schemas += [*_members(schema, "dependentSchemas").values(), *_members(schema, "dependencies").values()]
+                schemas += [*map(schema.get, ("if", "then", "else")), self._referred(schema.get("$ref"))]
         return list(found.values())
 
     def _referred(self, ref: Any) -> Any:
@@ -85,17 +90,36 @@ class Schema:
         return target if ref == "#" or ref.startswith("#/") else {"writeOnly": True}
 
 
+def _members(schema: Json, keyword: str) -> Json:
+    # A keyword that the schema's draft does not know may hold anything.
+    return members if isinstance(members := schema.get(keyword), dict) else {}
+
+
 def _for_key(parts: list[Json], key: str) -> list[Any]:
     found = []
     for part in parts:
-        named = part.get("properties", {}).get(key)
-        others = [part.get("additionalProperties"), *part.get("patternProperties", {}).values()]
-        found += others if named is None else [named]
+        named = _members(part, "properties").get(key)
+        found += [part.get("additionalProperties"), part.get("unevaluatedProperties")] if named is None else [named]
+        patterns = _members(part, "patternProperties").items()
+        found += [schema for pattern, schema in patterns if _matcher(pattern).is_valid(key)]
     return found
 
 
+@lru_cache(maxsize=1024)
+def _matcher(pattern: str) -> Any:
+    try:
+        return jsonschema_rs.validator_for({"pattern": pattern}, pattern_options=jsonschema_rs.RegexOptions())
+    except ValueError:
+        return jsonschema_rs.validator_for(True)
+
+
 def _for_index(parts: list[Json], index: int) -> list[Any]:
-    return [schema for part in parts for schema in (part.get("items"), *part.get("prefixItems", [])[index : index + 1])]
+    found = []
+    for part in parts:
+        for keyword in ("prefixItems", "items", "additionalItems", "unevaluatedItems", "contains"):
+            schemas = part.get(keyword)
+            found += schemas[index : index + 1] if isinstance(schemas, list) else [schemas]
+    return found
 
 
 def _lacks_keys(error: jsonschema_rs.ValidationError, undecided: frozenset[str]) -> bool:

@@ -37,7 +37,7 @@ class AmendedStep(ProposedStep):
 class PlanProposal(Input):
     title: Annotated[str, Field(min_length=1, max_length=1000)]
     rationale: str | None = None
-    skills: list[str] = []
+    skills: Annotated[list[str], Field(max_length=100)] = []
     steps: Annotated[list[ProposedStep], Field(min_length=1, max_length=MOST_STEPS)]
 
 

@@ -40,7 +40,7 @@ def check_steps(steps: Sequence[ProposedStep], capabilities: Mapping[str, Capabi
             capability=step.capability or None,
             input=step.input or {},
             open=_open_keys(step, step_id, capabilities),
-            depends_on=step.depends_on,
+            depends_on=list(dict.fromkeys(step.depends_on)),
             max_calls=step.max_calls,
         )
     bound = list(checked.values())
@@ -62,6 +62,8 @@ def _open_keys(step: ProposedStep, step_id: str, capabilities: Mapping[str, Capa
         )
     if both := [key for key in step.open if key in pinned]:
         raise Invalid(f"Step {step_id} has {both[0]!r} both pinned in `input` and listed in `open`.")
+    if len(jsontext.dumps(pinned).encode()) > limits.CALL_INPUT_BYTES:
+        raise Invalid(f"The input of step {step_id} is larger than {limits.CALL_INPUT_BYTES // limits.KB} KB.")
     rules = capability.input_rules
     keys = list(dict.fromkeys([*step.open, *rules.missing(pinned)]))
     if objection := rules.objection(pinned, undecided=frozenset(keys)):

@@ -86,4 +86,4 @@ class Binding:
 
 def _fits(step: BoundStep, input: Json) -> bool:
     pinned = all(key in input and jsontext.equal(value, input[key]) for key, value in step.input.items())
-    return pinned and all(key in step.input or key in step.open for key in input)
+    return pinned and not (input.keys() - step.input.keys()).difference(step.open)

@@ -8,11 +8,12 @@ from sayso.messages import CallAsked, Resume
 from sayso.rules.approvers import are_met
 from sayso.rules.policy import Ask, approval_in_doubt, approval_needed
 from sayso_agent.loop import limits
-from sayso_agent.loop.gate import Admit, Refuse, changed, gate, gate_tool, invalid
+from sayso_agent.loop.gate import Admit, Refuse, gate, gate_again
+from sayso_agent.loop.lifecycle import end_run, give_up, start_run
 from sayso_agent.loop.moment import Moment, Place, SendCall, place_of
 from sayso_agent.loop.records import CallIntended, CallLost, StepType, SubRunOpened, WaitClosed, WaitOpened
 from sayso_agent.loop.signals import CallReturned
-from sayso_agent.loop.state import Step
+from sayso_agent.loop.state import Run, Step
 from sayso_agent.loop.toolbox import Tool, skills_in_force
 
 MOST_ATTEMPTS = 3
@@ -36,6 +37,18 @@ def delegate(m: Moment, place: Place, name: str, input: Json) -> None:
         m.decision.touched[child_id] = m.tree.runs[child_id]
 
 
+def start_sub_run(m: Moment, child: Run) -> None:
+    """It may have been queued for as long as its siblings waited."""
+    step = child.delegation
+    assert step
+    tool = gate_again(m.tree, step, m.tools_of(step.run).agents.get(step.name), m.workspace)
+    if isinstance(tool, Refuse):
+        end_run(m, child, "cancelled")
+        m.refuse(place_of(step), step.name, tool, step.input)
+    else:
+        start_run(m, child)
+
+
 def _begin(m: Moment, place: Place, type: StepType, admitted: Admit) -> Step:
     tool, shown = admitted.tool, admitted.tool.rules.masked(admitted.input)
     return m.begin(
@@ -55,10 +68,10 @@ def dispatch(m: Moment, step: Step) -> None:
     """The only place where a call is let out. Every attempt comes here, and everything is checked again."""
     attempts = step.attempts
     assert attempts
-    tool = _still_allowed(m, step)
+    tool = gate_again(m.tree, step, m.tools_of(step.run).actions.get(step.name), m.workspace)
     if isinstance(tool, Refuse):
         if attempts.doubt:
-            _give_up(m, step, f"It was not sent again: {tool.why}")
+            give_up(m, step, f"It was not sent again: {tool.why}")
         else:
             m.end(step, "cancelled")
             m.refuse(place_of(step), step.name, tool, step.input)
@@ -85,15 +98,6 @@ def dispatch(m: Moment, step: Step) -> None:
         "approval_id": attempts.approval_id,
     }
     m.audit("action.started", _action_data(m, step, **authority))
-
-
-def _still_allowed(m: Moment, step: Step) -> Tool | Refuse:
-    tool = gate_tool(m.tools_of(step.run).actions.get(step.name), step.name)
-    if isinstance(tool, Refuse):
-        return tool
-    if tool.target != step.began.target:
-        return changed(step.name)
-    return invalid(objection) if (objection := tool.rules.objection(step.input)) else tool
 
 
 def _say_so_needed(m: Moment, step: Step, tool: Tool) -> Ask | None:
@@ -160,7 +164,7 @@ def on_decision(m: Moment, step: Step, resume: Resume) -> None:
     if approved:
         dispatch(m, step)
     elif step.attempts.doubt:
-        _give_up(
+        give_up(
             m,
             step,
             "Nobody decided in time whether to repeat it." if expired else f"A person chose not to repeat it.{note}",
@@ -196,19 +200,9 @@ def _after_no_result(m: Moment, step: Step, cause: str, *, sent: bool) -> None:
     if not step.run.ended and (needs_say_so or step.attempts.count < MOST_ATTEMPTS):
         dispatch(m, step)
     elif step.attempts.doubt:
-        _give_up(m, step, "It was not sent again." if step.run.ended else f"It was tried {step.attempts.count} times.")
+        give_up(m, step, "It was not sent again." if step.run.ended else f"It was tried {step.attempts.count} times.")
     else:
         m.end(step, "cancelled" if step.run.ended else "failed", f"The call was not sent: {cause}")
-
-
-def _give_up(m: Moment, step: Step, why: str) -> None:
-    assert step.attempts
-    action = m.workspace.actions.get(step.name)
-    told = (
-        f"The outcome of this call is unknown: it may or may not have happened ({step.attempts.doubt}). {why} "
-        "Check before you rely on it, and tell the user."
-    )
-    m.end(step, "unknown", told, None if action and (action.read_only or action.idempotent) else "doubted")
 
 
 def _action_data(m: Moment, step: Step, **more: Any) -> ActionData:

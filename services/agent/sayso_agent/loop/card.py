@@ -4,7 +4,7 @@ from sayso.catalog.records import ActionRecord, AgentRecord
 from sayso.catalog.workspace import Workspace
 from sayso.rules.plans import Capability
 from sayso.rules.policy import is_enabled, may_ask
-from sayso_agent.loop.toolbox import TASK_SCHEMA, Tool
+from sayso_agent.loop.toolbox import TASK_SCHEMA, Tool, hand_over_to
 
 _RISKS = ("low", "medium", "high")
 
@@ -19,22 +19,30 @@ def capability_of(workspace: Workspace, tool: Tool, *, in_doubt: bool = False) -
                 requires_approval=in_doubt or may_ask(workspace, action),
             )
         assert tool.agent
-        reach = _reach(workspace, tool.agent)
+        agents = _agents_below(workspace, tool.agent)
+        reach = _reach(workspace, [agent for agent in agents if not agent.remote])
+        hand_overs = [hand_over_to(agent) for agent in agents if agent.remote]
         return Capability(
             input_schema=TASK_SCHEMA,
             risk_level=max((action.risk_level for action in reach), key=_RISKS.index, default="low"),
-            requires_approval=any(may_ask(workspace, action) for action in reach),
+            requires_approval=any(may_ask(workspace, action) for action in [*reach, *hand_overs]),
             reach=sorted(action.name for action in reach),
         )
 
     return workspace.remember(("capability", tool.name, in_doubt), work_out)
 
 
-def _reach(workspace: Workspace, agent: AgentRecord) -> list[ActionRecord]:
-    """Only agents' own tools count, since no skill can be activated below an approved plan."""
-    agents = [agent]
+def _agents_below(workspace: Workspace, agent: AgentRecord) -> list[AgentRecord]:
+    """With itself."""
+    agents, seen = [agent], {agent.name}
     for each in agents:
-        subs = (workspace.agents.get(name) for name in each.sub_agents)
-        agents += [sub for sub in subs if sub and sub.status == "Active" and sub not in agents]
+        subs = [workspace.agents.get(name) for name in set(each.sub_agents) - seen]
+        seen.update(each.sub_agents)
+        agents += [sub for sub in subs if sub and sub.status == "Active"]
+    return agents
+
+
+def _reach(workspace: Workspace, agents: list[AgentRecord]) -> list[ActionRecord]:
+    """Only agents' own tools count, since no skill can be activated below an approved plan."""
     actions = (workspace.actions.get(name) for name in {name for each in agents for name in each.actions})
     return [action for action in actions if action and action.status == "Active" and is_enabled(workspace, action)]

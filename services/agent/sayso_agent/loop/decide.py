@@ -24,6 +24,7 @@ def decide(tree: Tree, signal: Signal, world: World) -> Decision:
     m, binding = Moment(tree, world), tree.binding
     changes = binding.changes if binding else 0
     _end_what_lost_its_authority(m)
+    planning.follow_agent(m)
     _take(m, signal)
     _advance(m)
     for each in {binding, tree.binding}:
@@ -157,7 +158,7 @@ def _advance_run(m: Moment, run: Run) -> None:
     children = [step.child_run for step in run.open.values() if step.child_run]
     for child in children[:SUB_RUNS_AT_ONCE]:
         if child.status == "queued":
-            start_run(m, child)
+            calls.start_sub_run(m, child)
     if run.ended or run.open or (m.tree.waits and any(wait.step is None for wait in m.tree.waits.values())):
         return
     if run.agent is None or m.agent_of(run).type == "proxy":

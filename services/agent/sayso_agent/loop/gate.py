@@ -8,7 +8,7 @@ from sayso.catalog.workspace import Workspace
 from sayso.errors import Invalid
 from sayso.jsontext import Json
 from sayso_agent.loop.binding import Binding
-from sayso_agent.loop.state import Run, Tree
+from sayso_agent.loop.state import Run, Step, Tree
 from sayso_agent.loop.toolbox import Tool, shown_input
 
 Reason = Literal[
@@ -38,13 +38,25 @@ class Admit:
     plan_step: str | None = None
 
 
+_DRIFT = Refuse(
+    "plan_drift",
+    "This call fits no usable step of the approved plan. A call must have exactly a step's pinned input and no other "
+    "keys than its open ones; steps go in order, after what they depend on, at most maxCalls times. "
+    "Follow the plan, or call propose_plan with an updated one.",
+)
+
+
 def read_arguments(text: str, most_bytes: int = limits.CALL_INPUT_BYTES) -> Json | Refuse:
+    too_large = f"they are larger than {most_bytes // limits.KB} KB"
     if len(text.encode()) > most_bytes:
-        return invalid(f"they are larger than {most_bytes // limits.KB} KB")
+        return invalid(too_large)
     try:
         arguments = jsontext.parse(text) if text.strip() else {}
     except Invalid as error:
         return invalid(error.message)
+    # What is stored and sent can be several times longer than what was written: 1e15, for one.
+    if len(text) > most_bytes // 8 and len(jsontext.dumps(arguments).encode()) > most_bytes:
+        return invalid(too_large)
     return arguments if isinstance(arguments, dict) else invalid("they must be one JSON object")
 
 
@@ -57,7 +69,6 @@ def unknown(name: str) -> Refuse:
 
 
 def gate_tool(tool: Tool | None, name: str) -> Tool | Refuse:
-    """Authority is never pinned, so this part is asked again before every attempt."""
     if tool is None:
         return unknown(name)
     if not tool.enabled:
@@ -86,18 +97,37 @@ def gate(
         return refusal
     if isinstance(input, Refuse):
         return input
-    if objection := tool.rules.objection(input):
-        return invalid(objection)
-    if tree.denied and (name, jsontext.canonical(input)) in tree.denied:
-        why = f"A person has already denied {name} with this input. Do not try it again: find another way, or stop."
-        return Refuse("already_denied", why)
+    if refusal := _gate_input(tree, tool, input):
+        return refusal
     # A delegation binds the sub-agent's task, not its calls.
     if run is not tree.root or tree.binding is None:
         return Admit(tool, input)
     step = tree.binding.match(name, input)
     if step is None:
-        return Admit(tool, input) if _reads(tool) else _drift(name, tree.binding, workspace)
+        return Admit(tool, input) if _reads(tool) else _DRIFT
     return Admit(tool, input, step.id) if tree.binding.targets.get(name) == tool.target else changed(name)
+
+
+def gate_again(tree: Tree, step: Step, found: Tool | None, workspace: Workspace) -> Tool | Refuse:
+    """Authority is never pinned, so whatever waited is checked again. It keeps the plan's step that it took."""
+    tool = gate_tool(found, step.name)
+    if isinstance(tool, Refuse):
+        return tool
+    if tool.target != step.began.target:
+        return changed(step.name)
+    if refusal := gate_plan_mode(tree, step.run, tool, workspace) or _gate_input(tree, tool, step.input):
+        return refusal
+    needs_a_step = step.run is tree.root and tree.binding and not _reads(tool)
+    return _DRIFT if needs_a_step and not step.binding else tool
+
+
+def _gate_input(tree: Tree, tool: Tool, input: Json) -> Refuse | None:
+    if objection := tool.rules.objection(input):
+        return invalid(objection)
+    if tree.denied and (tool.name, jsontext.canonical(input)) in tree.denied:
+        why = f"A person has already denied {tool.name} with this input. Do not repeat it: find another way, or stop."
+        return Refuse("already_denied", why)
+    return None
 
 
 def changed(name: str) -> Refuse:
@@ -109,16 +139,10 @@ def _reads(tool: Tool) -> bool:
     return tool.action is not None and tool.action.read_only
 
 
-def _drift(name: str, binding: Binding, workspace: Workspace) -> Refuse:
+def approved_steps(binding: Binding, workspace: Workspace) -> str:
     steps = [
         step.model_dump(exclude_defaults=True)
         | {"input": shown_input(workspace, step.capability or "", step.input), "outcome": outcome}
         for step, outcome in zip(binding.steps, binding.outcomes(), strict=True)
     ]
-    return Refuse(
-        "plan_drift",
-        f"This call of {name} fits no usable step of the approved plan. A call must have exactly a step's pinned input "
-        "and no other keys than its open ones; steps go in order, after what they depend on, at most maxCalls times. "
-        "Follow the plan, or call propose_plan with an updated one. The approved steps:\n"
-        + jsontext.cut(jsontext.dumps(steps), 32 * limits.KB),
-    )
+    return f"The approved steps:\n{jsontext.cut(jsontext.dumps(steps), 32 * limits.KB)}"

@@ -8,7 +8,7 @@ from sayso.messages import MessageAdded
 from sayso.wire import Problem
 from sayso_agent.loop.moment import Moment, moment_of
 from sayso_agent.loop.records import PlanClosed, RunMoved, RunStatus, WaitClosed
-from sayso_agent.loop.state import Run
+from sayso_agent.loop.state import Run, Step
 
 
 def start_run(m: Moment, run: Run) -> None:
@@ -22,7 +22,7 @@ def fail_run(m: Moment, run: Run, code: str, message: str) -> None:
 
 
 def exceed(m: Moment, run: Run, limit: str, value: float) -> None:
-    fail_run(m, run, "limit_exceeded", f"The run reached the limit {limit} ({value:g}) of the agent {run.agent}.")
+    fail_run(m, run, "limit_exceeded", f"The run reached the limit {limit} ({value:.15g}) of the agent {run.agent}.")
 
 
 def end_run(
@@ -56,8 +56,23 @@ def _abandon_steps(m: Moment, run: Run, by: str | None) -> None:
         if step.child_run:
             end_run(m, step.child_run, "cancelled", by=by)
         # A call in flight is left to finish, so that the record says what really happened.
-        elif step.id not in m.tree.in_flight:
-            m.end(step, "unknown" if step.attempts and step.attempts.doubt else "cancelled")
+        elif step.id in m.tree.in_flight:
+            continue
+        elif step.attempts and step.attempts.doubt:
+            give_up(m, step, "Its run ended first.")
+        else:
+            m.end(step, "cancelled")
+
+
+def give_up(m: Moment, step: Step, why: str) -> None:
+    """Ends a call that may have happened. Unless it is safe to repeat, its action asks first from now on."""
+    assert step.attempts
+    action = m.workspace.actions.get(step.name)
+    told = (
+        f"The outcome of this call is unknown: it may or may not have happened ({step.attempts.doubt}). {why} "
+        "Check before you rely on it, and tell the user."
+    )
+    m.end(step, "unknown", told, None if action and (action.read_only or action.idempotent) else "doubted")
 
 
 def _run_data(m: Moment, run: Run, by: str | None = None, **more: Any) -> RunData:

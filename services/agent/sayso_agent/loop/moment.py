@@ -12,7 +12,7 @@ from sayso.catalog.records import AgentRecord, SkillRecord, UserRecord
 from sayso.catalog.workspace import Workspace
 from sayso.jsontext import Json
 from sayso.messages import Message, PlanDrifted, Withdrawn
-from sayso_agent.loop.gate import Refuse
+from sayso_agent.loop.gate import Refuse, approved_steps
 from sayso_agent.loop.records import Record, StepBegan, StepEnded, StepStatus, StepType, WaitClosed
 from sayso_agent.loop.state import Run, Step, Tree, evolve
 from sayso_agent.loop.toolbox import Tool, Toolbox, shown_input, toolbox
@@ -77,6 +77,7 @@ class Moment:
         self.workspace, self.now, self.request = world.workspace, world.now, tree.request
         self.decision = Decision()
         self.requester = world.workspace.active_user(tree.request.user_id)
+        self._showed_plan = False
 
     @property
     def user(self) -> UserRecord:
@@ -134,7 +135,11 @@ class Moment:
     def refuse(self, place: Place, name: str, refusal: Refuse, input: Json | Refuse | None = None) -> None:
         shown = shown_input(self.workspace, name, input) if isinstance(input, dict) else None
         step = self.begin(place, "Retry", name[:200], input=shown, reason=refusal.reason)
-        self.end(step, "failed", f"Refused ({refusal.reason}). {refusal.why}")
+        told = f"Refused ({refusal.reason}). {refusal.why}"
+        # Once, or a loop of a thousand refused calls would store the plan a thousand times.
+        if refusal.reason == "plan_drift" and self.tree.binding and not self._showed_plan:
+            told, self._showed_plan = f"{told} {approved_steps(self.tree.binding, self.workspace)}", True
+        self.end(step, "failed", told)
         known = name in RESERVED_TOOLS or name in self.workspace.actions or name in self.workspace.agents
         data = RefusalData(
             actor=self.request.user,

@@ -35,6 +35,14 @@ def set_plan_mode(m: Moment) -> None:
         m.record(PlanModeOn(), root)
 
 
+def follow_agent(m: Moment) -> None:
+    """An agent that comes to require plans requires them of the runs that it has under way."""
+    root = m.tree.root
+    under_way = root.agent and root.status in ("running", "waiting")
+    if under_way and not m.tree.plan_mode and m.agent_of(root).require_plan_mode:
+        m.record(PlanModeOn(), root)
+
+
 def note_unsupported(m: Moment) -> None:
     if m.request.plan_mode and not m.tree.plan_mode:
         told = "Plan mode was asked for, but this agent does not support it, so it is off."

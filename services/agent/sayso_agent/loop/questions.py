@@ -21,9 +21,12 @@ def ask_user(m: Moment, place: Place, call: AskUser) -> None:
 def call_client_tool(m: Moment, place: Place, tool: ClientTool, input: Json | Refuse) -> Refuse | None:
     if isinstance(input, Refuse):
         return input
-    if objection := compile_schema(tool.input_schema).objection(input):
+    rules = compile_schema(tool.input_schema)
+    if objection := rules.objection(input):
         return invalid(objection)
-    _wait(m, m.begin(place, "ClientTools", tool.name, input=input), "clientTool", tool.timeout_seconds)
+    shown = rules.masked(input)
+    step = m.begin(place, "ClientTools", tool.name, input=shown, exact=None if shown is input else input)
+    _wait(m, step, "clientTool", tool.timeout_seconds)
     return None
 
 

@@ -1,5 +1,7 @@
 """`for_each` and `repeat_while`. Each item and each round passes the gate as a call of its own."""
 
+import re
+
 from sayso import jsontext, limits
 from sayso.conditions import compile_condition, holds
 from sayso.errors import Invalid
@@ -13,6 +15,8 @@ from sayso_agent.loop.toolbox import shown_input
 
 # Also the most that a crash can leave in doubt.
 ITEMS_AT_ONCE = 10
+# Nested, these take exponential time, and nothing can interrupt a condition.
+_COMPREHENSION = re.compile(r"\b(?:all|exists|exists_one|existsOne|filter|map)\s*(?:\(|//)")
 
 
 def begin_loop(m: Moment, place: Place, call: ForEach | RepeatWhile) -> Refuse | None:
@@ -25,6 +29,8 @@ def begin_loop(m: Moment, place: Place, call: ForEach | RepeatWhile) -> Refuse |
     if isinstance(call, ForEach):
         m.begin(place, "ForEach", call.action, input={"items": len(call.inputs)}, exact=call.model_dump())
         return None
+    if len(_COMPREHENSION.findall(call.condition)) > 1:
+        return invalid("a condition may use only one of all, exists, exists_one, filter and map, once")
     try:
         compile_condition(call.condition)
     except Invalid as error:

@@ -18,7 +18,7 @@ from sayso_agent.loop.gate import Refuse, invalid
 from sayso_agent.loop.moment import Moment, Place, moment_of
 from sayso_agent.loop.records import Activation, SkillActivated, WaitClosed, WaitOpened
 from sayso_agent.loop.state import Run
-from sayso_agent.loop.toolbox import bundle_of
+from sayso_agent.loop.toolbox import bundle_of, skills_in_force
 
 CONVERSATION_PATIENCE_SECONDS = 5
 _MOST_FOUND = 10
@@ -168,7 +168,8 @@ def search(m: Moment, place: Place, call: SearchSkills) -> None:
 
 def read_file(m: Moment, place: Place, call: ReadSkillFile) -> Refuse | None:
     wanted = call.skill.strip().casefold()
-    active = [each for each in place.run.skills.values() if each.use.skill_name.casefold() == wanted]
+    in_force = (place.run.skills[skill.id] for skill in skills_in_force(place.run, m.user, m.world))
+    active = [each for each in in_force if each.use.skill_name.casefold() == wanted]
     if not (digest := next((each.files[call.path] for each in active if call.path in each.files), None)):
         return invalid("name an active skill, and one of the paths that were listed with its instructions")
     # The prompt puts the text in the digest's place, so that the journal need not hold a copy.

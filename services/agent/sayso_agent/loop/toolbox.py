@@ -15,7 +15,7 @@ from sayso.plugins import Purpose
 from sayso.rules.access import may_invoke
 from sayso.rules.policy import is_enabled
 from sayso.rules.skills import is_available, joins_run
-from sayso.schemas import Schema, compile_schema
+from sayso.schemas import MASK, Schema, compile_schema
 from sayso_agent.loop.records import Activation
 from sayso_agent.loop.state import Run, Tree
 from sayso_agent.loop.world import World
@@ -88,11 +88,15 @@ def toolbox(tree: Tree, run: Run, user: UserRecord, world: World, also: Sequence
     return workspace.remember(key, lambda: _assemble(workspace, agent, user, bundles))
 
 
+def hand_over_to(proxy: AgentRecord) -> ActionRecord:
+    return ActionRecord.model_construct(
+        id=proxy.id, name=proxy.name, description=proxy.description, input_schema=TASK_SCHEMA
+    )
+
+
 def _assemble(workspace: Workspace, agent: AgentRecord, user: UserRecord, bundles: Sequence[Bundle]) -> Toolbox:
     if agent.remote:
-        hand_over = ActionRecord.model_construct(
-            id=agent.id, name=agent.name, description=agent.description, input_schema=TASK_SCHEMA
-        )
+        hand_over = hand_over_to(agent)
         enabled = is_enabled(workspace, hand_over)
         tool = Tool(agent.name, hand_over, agent, hand_over.input_rules, _digest(agent.remote), enabled, None)
         return Toolbox({agent.name: tool}, {})
@@ -136,7 +140,8 @@ def _digest(target: Any) -> str:
     return hashlib.sha256(jsontext.canonical(plain).encode()).hexdigest()[:32]
 
 
-def shown_input(workspace: Workspace, name: str, input: Any) -> Any:
-    """As people may see it: with `writeOnly` values masked."""
-    action = workspace.actions.get(name)
-    return action.input_rules.masked(input) if action else input
+def shown_input(workspace: Workspace, name: str, input: Json) -> Any:
+    """As people may see it: with `writeOnly` values masked, and all of them if no schema says which those are."""
+    if action := workspace.actions.get(name):
+        return action.input_rules.masked(input)
+    return input if name in workspace.agents else dict.fromkeys(input, MASK)

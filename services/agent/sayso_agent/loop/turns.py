@@ -1,12 +1,14 @@
 """A model's turn: asking for one, and giving each call of its reply exactly one result."""
 
+from sayso.api.runs import ClientTool
+from sayso.catalog.document import RESERVED_TOOLS
 from sayso.catalog.records import AgentRecord
 from sayso.jsontext import Json
 from sayso.schemas import compile_schema
 from sayso.wire import Input
 from sayso_agent.loop import builtins, calls, limits, planning, questions, repeats, skills
 from sayso_agent.loop.builtins import parsed
-from sayso_agent.loop.gate import Refuse, invalid, read_arguments
+from sayso_agent.loop.gate import Refuse, gate_tool, invalid, read_arguments
 from sayso_agent.loop.lifecycle import end_run
 from sayso_agent.loop.moment import Moment, Place, TakeTurn
 from sayso_agent.loop.records import ModelReplied
@@ -48,11 +50,24 @@ def on_reply(m: Moment, turn: Step, reply: Reply) -> None:
         elif slot == plan_slot:
             planning.propose(m, place, planning.read_proposal(call.arguments))
         elif plan_slot is not None and call.name != "activate_skills":
-            m.refuse(place, call.name, _SECOND_PLAN if slot in plans else _BESIDE_A_PLAN)
+            m.refuse(place, call.name, _SECOND_PLAN if slot in plans else _beside_a_plan(m, run, call.name))
         elif refusal := _route(m, place, call, agent, alone=len(made) == 1):
             m.refuse(place, call.name, refusal)
         elif (step := turn.children.get(slot)) and not run.ended:
             repeats.feed(m, step)  # Now, so that a loop's calls are gated before those that follow it.
+
+
+def _beside_a_plan(m: Moment, run: Run, name: str) -> Refuse:
+    """A plan would not help a tool that is unknown or disabled, so those reasons come first."""
+    if name in RESERVED_TOOLS or _client_tool(m, run, name):
+        return _BESIDE_A_PLAN
+    tool = gate_tool(m.tools_of(run).actions.get(name), name)
+    return tool if isinstance(tool, Refuse) else _BESIDE_A_PLAN
+
+
+def _client_tool(m: Moment, run: Run, name: str) -> ClientTool | None:
+    own = m.request.client_tools if run is m.tree.root and name not in m.workspace.actions else []
+    return next((tool for tool in own if tool.name == name), None)
 
 
 def _on_text(m: Moment, turn: Step, reply: Reply, agent: AgentRecord) -> None:
@@ -73,8 +88,7 @@ def _route(m: Moment, place: Place, call: Call, agent: AgentRecord, *, alone: bo
         return _use_builtin(m, place, parsed(shape, arguments))
     if call.name == "finish" and agent.output_schema is not None:
         return _finish(m, place.run, agent.output_schema, arguments, alone=alone)
-    own = m.request.client_tools if place.run is m.tree.root else []
-    if (tool := next((each for each in own if each.name == call.name), None)) and tool.name not in m.workspace.actions:
+    if tool := _client_tool(m, place.run, call.name):
         return questions.call_client_tool(m, place, tool, arguments)
     calls.call_action(m, place, call.name, arguments)
     return None

@@ -121,15 +121,17 @@ class Prompter:
             self._transcript.add(Result(call, as_text(step.output), step.status != "succeeded"), expendable=True)
 
     def _approval(self, plan: Step) -> str:
-        assert plan.binding and plan.draft
+        assert plan.binding and plan.parent
+        # A plan that was shown again may start from a person's amendment, which the model has not seen.
+        proposed = next(step.draft.steps for step in self._run.steps[plan.parent.seq : plan.seq] if step.draft)
         approved = plan.binding.steps
-        amended = approved is not plan.draft.steps
+        amended = approved is not proposed
         return self._templates.render(
             "plan_approved",
             verdict=plan.output,
             amended=amended,
             steps=jsontext.dumps([step.model_dump(exclude_defaults=True) for step in approved]) if amended else "",
-            changes=_changes(plan.draft.steps, approved) if amended else [],
+            changes=_changes(proposed, approved) if amended else [],
             direct=plan.binding.direct,
         )
 
