@@ -134,7 +134,8 @@ def changed_lines(before: SkillVersion, after: SkillVersion) -> list[str] | None
 
 def _lines(version: SkillVersion) -> list[str]:
     outline = version.model_dump(include={"name", "description", "actions", "code_only_actions", "sub_agents", "files"})
-    header = [f"{name}: {', '.join(value) if isinstance(value, list) else value}" for name, value in outline.items()]
+    given = {name: ", ".join(value) if isinstance(value, list) else value for name, value in outline.items()}
+    header = [f"{name}: {value}" for name, value in given.items() if value]
     return [*header, "", *version.instructions.splitlines()]
 
 

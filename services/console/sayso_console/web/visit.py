@@ -45,7 +45,7 @@ def home_of(workspace: str) -> str:
     return path("w", *workspace.split("/"))
 
 
-def with_query(address: str, **query: Any) -> str:
+def with_query(address: str, /, **query: Any) -> str:
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"{address}?{urlencode(given)}" if given else address
 

@@ -1,0 +1,78 @@
+"""Two ways to use the console: over plain HTTP, and in Chromium."""
+
+import re
+from contextlib import contextmanager
+
+import httpx2
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import programs
+
+_QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+
+
+def origin_of(ws):
+    return ws.deployment.route("/mcp").url
+
+
+def token_in(page):
+    return re.search(r'name="csrf" value="([^"]+)"', page.text)[1]
+
+
+class Visitor:
+    """A browser with no script. Paths start below the workspace's pages."""
+
+    def __init__(self, ws, origin=None):
+        self.ws = ws
+        self.home = f"/w/{ws.path}"
+        self.http = httpx2.Client(base_url=origin or origin_of(ws), trust_env=False, timeout=60)
+
+    def try_key(self, key, next=""):
+        form = {"csrf": token_in(self.http.get("/sign-in")), "workspace": self.ws.path, "key": key, "next": next}
+        return self.http.post("/sign-in", data=form)
+
+    def sign_in(self, caller):
+        assert self.try_key(caller.key).status_code == 303
+        self.csrf = token_in(self.get("/settings/keys"))
+        return self
+
+    def get(self, path, **query):
+        return self.http.get(self.home + path, params=query or None)
+
+    def read(self, path, **query):
+        page = self.get(path, **query)
+        assert page.status_code == 200, page.text
+        return page.text
+
+    def post(self, path, fields=None, /, files=None, **more):
+        return self.http.post(self.home + path, data={"csrf": self.csrf, **(fields or {}), **more}, files=files)
+
+
+@contextmanager
+def chromium():
+    program = programs.chromium()
+    assert program, "These tests need Chromium or Chrome on PATH (apt install chromium)."
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_QUIET.split())
+        yield browser
+        browser.close()
+
+
+def sign_in(page, ws, caller):
+    page.goto(f"{origin_of(ws)}/sign-in#workspace={ws.path}&key={caller.key}")
+    page.wait_for_url("**/chat")
+
+
+def go(page, ws, path):
+    page.goto(f"{origin_of(ws)}/w/{ws.path}{path}")
+
+
+def serious_violations(page):
+    found = Axe().run(page).response["violations"]
+    return [
+        (page.url, each["id"], [node["html"][:200] for node in each["nodes"][:3]])
+        for each in found
+        if each["impact"] in ("serious", "critical")
+    ]
