@@ -97,7 +97,7 @@ class Oracle:
             self.plan_mode, self.plan = True, None
 
     def sees_step_end(self, step_id):
-        """The model is about to hear of this call. If it may have happened, and nobody knows, its action is in doubt."""
+        """If the call may have happened, and nobody knows, its action is in doubt."""
         attempts = self.attempts.get(step_id, ())
         outcomes = [self.outcomes.get(ticket) for ticket, _, _ in attempts]
         if {None, "unknown"} & set(outcomes) and not {"succeeded", "failed"} & set(outcomes):

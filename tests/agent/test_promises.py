@@ -27,6 +27,7 @@ RULES = {
 }
 POLICIES = ["free", "free", "free", "asks", "asks", "large", "finance", "off"]
 VOTERS = [("ana",), ("admin",), ("ana", "ben", "cy"), ("ana", "ben", "cy"), ("ben", "cy"), ("ben", "ben"), ("eve",), ()]
+OUTCOMES = ["succeeded"] * 4 + ["unknown", "unknown", "failed", "unsent"]
 SEEN = Counter()
 
 chance = strategies.randoms(use_true_random=True)

@@ -1,0 +1,86 @@
+"""The plan matcher, against the rule read over a plain history of calls."""
+
+import json
+
+import pytest
+from hypothesis import given, settings, strategies
+
+from sayso.api.plans import BoundStep
+from sayso_agent.loop.binding import Binding
+
+VALUES = [1, True, "1", None, [1], [True]]
+
+
+def bound(*steps):
+    return Binding("plan", steps, {}, direct=False)
+
+
+@pytest.mark.parametrize(
+    ("input", "fits"),
+    [
+        ({"n": 1, "deep": {"a": [1], "b": None}}, True),
+        ({"deep": {"b": None, "a": [1.0]}, "n": 1.0, "note": "anything"}, True),
+        ({"n": True, "deep": {"a": [1], "b": None}}, False),
+        ({"n": 1, "deep": {"a": [True], "b": None}}, False),
+        ({"n": 1, "deep": {"a": [1]}}, False),
+        ({"n": 1}, False),
+        ({"n": 1, "deep": {"a": [1], "b": None}, "more": None}, False),
+    ],
+)
+def test_pinned_values_are_equal_as_json_and_no_other_key_is_let_in(input, fits):
+    pinned = {"n": 1, "deep": {"a": [1], "b": None}}
+    step = BoundStep(id="1", summary="", capability="pay", input=pinned, open=["note"])
+    assert (bound(step).match("pay", input) is step) == fits
+
+
+def is_usable(steps, history, place):
+    """`history` holds `[place, status]` for each call, with None for one that is outstanding."""
+    step, results = steps[place], lambda n: [status for at, status in history if at == n]
+    passed_over = not results(place) and any(at > place and steps[at].capability != "look" for at, _ in history)
+    needed = [int(name) for name in step.depends_on if steps[int(name)].capability]
+    ready = all("succeeded" in results(n) and None not in results(n) for n in needed)
+    return ready and not passed_over and len(results(place)) < step.max_calls
+
+
+def fits(step, capability, input):
+    rest = {key: input[key] for key in sorted(input) if key not in step.open}
+    return (step.capability, json.dumps(step.input)) == (capability, json.dumps(rest))
+
+
+def some_step(rng, n):
+    return BoundStep(
+        id=str(n),
+        summary="",
+        capability=rng.choice(["pay", "pay", "mail", "look", None]),
+        input=rng.choice([{}, {"a": rng.choice(VALUES)}]),
+        open=rng.choice([[], ["b"]]),
+        depends_on=[str(earlier) for earlier in range(n) if rng.random() < 0.25],
+        max_calls=rng.randint(1, 3),
+    )
+
+
+@settings(max_examples=200, derandomize=True, database=None, deadline=None)
+@given(strategies.randoms(use_true_random=True))
+def test_a_call_takes_the_earliest_usable_step_that_it_fits(rng):
+    steps = [some_step(rng, n) for n in range(rng.randint(1, 6))]
+    binding, history, skipped = bound(*steps), [], set()
+    for _ in range(25):
+        near = rng.choice(steps)
+        capability = near.capability or "pay"
+        input = near.input | rng.choice([{}, {}, {"a": rng.choice(VALUES)}, {"b": 1}])
+        usable = (n for n, step in enumerate(steps) if fits(step, capability, input) and is_usable(steps, history, n))
+        place = next(usable, None)
+        assert binding.match(capability, input) is (None if place is None else steps[place])
+        if place is not None:
+            binding.begin(str(place), reads=capability == "look")
+            history.append([place, None])
+        for call in history:
+            if call[1] is None and rng.random() < 0.5:
+                call[1] = rng.choice(["succeeded", "succeeded", "failed", "denied", "unknown"])
+                binding.end(str(call[0]), call[1])
+        outcomes = binding.outcomes()
+        assert {n for n, each in enumerate(outcomes) if each == "running"} == {n for n, s in history if s is None}
+        assert all(outcomes[n] == "skipped" for n in skipped), "skipped is for good"
+        skipped = {n for n, each in enumerate(outcomes) if each == "skipped"}
+    binding.close()
+    assert not any(binding.match(step.capability, step.input) for step in steps)

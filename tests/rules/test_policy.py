@@ -1,0 +1,52 @@
+import pytest
+
+from sayso.rules.policy import approval_needed, is_enabled
+from tests.rules.given import catalog
+
+ASKS = {"requiresApproval": True}
+
+
+def under(*rules, risk="low"):
+    policy = {str(n): {"action": "pay", **rule} for n, rule in enumerate(rules)}
+    workspace = catalog(actions={"pay": {"riskLevel": risk}}, toolPolicy=policy)
+    return workspace, workspace.actions["pay"]
+
+
+def ask(*rules, **more):
+    return approval_needed(*under(*rules, **more), "ana", lambda condition: {"input": {"cents": 5}})
+
+
+@pytest.mark.parametrize(
+    ("risk", "rules", "enabled"),
+    [
+        ("medium", [], True),
+        ("low", [{}, {"action": "p?y", "enabled": False}], False),
+        ("low", [{"action": "PAY", "enabled": False}], True),
+        ("high", [], False),
+        ("high", [{"action": "*"}], False),
+        ("high", [{}], True),
+        ("high", [{}, {"action": "*", "enabled": False}], False),
+    ],
+)
+def test_what_is_enabled(risk, rules, enabled):
+    assert is_enabled(*under(*rules, risk=risk)) == enabled
+
+
+@pytest.mark.parametrize(
+    ("when", "asks"),
+    [(None, True), ("input.cents > 4", True), ("input.cents > 5", False), ("input.euros > 5", True), ("0", True)],
+)
+def test_a_rule_asks_unless_its_condition_is_false(when, asks):
+    assert (ask({}, ASKS | {"when": when}) is not None) == asks
+
+
+def test_approvers_and_the_time_come_from_the_rules_that_ask():
+    silent = ASKS | {"when": "false", "approvers": {"users": ["cy"]}, "timeoutSeconds": 1}
+    rules = silent, ASKS | {"approvers": {"users": ["ben"]}, "timeoutSeconds": 60}, ASKS | {"timeoutSeconds": 30}
+    assert ([group.users for group in ask(*rules).approvers], ask(*rules).timeout_seconds) == ([["ben"]], 30)
+    assert ask(ASKS).timeout_seconds == 1800
+
+
+def test_a_high_risk_always_asks_the_approvers_of_every_rule():
+    asked = ask({"when": "false"}, {"action": "*", "approvers": {"users": ["cy"]}}, risk="high")
+    assert [group.users for group in asked.approvers] == [["cy"]]
