@@ -1,5 +1,7 @@
 """A rule that is missing from a view would open a gate. So a view is whole and current, or admits nothing."""
 
+import asyncio
+
 from aiokafka.admin import AIOKafkaAdminClient
 
 from sayso.runtime.kafka.connection import create_topics
@@ -19,6 +21,9 @@ def delete_the_topic(site):
         admin = AIOKafkaAdminClient(bootstrap_servers=site.kafka)
         await admin.start()
         await admin.delete_topics([site.topics.name("catalog")])
+        # A running catalog may make it again before its absence is seen.
+        while not site.of("catalog")[0].running and site.topics.name("catalog") in await admin.list_topics():
+            await asyncio.sleep(0.01)
         await admin.close()
 
     complete(delete())
@@ -37,6 +42,24 @@ def asks_via(ws, replica):
         return response.is_success and response.json()
 
     Run(ws.admin, eventually(admitted, "a run to be admitted", timeout=90)["id"]).waits_on("approval")
+
+
+def refuses_via(ws, replica):
+    def refused_for_its_view():
+        response = start_via(ws, replica)
+        assert response.status_code == 503, response.text
+        return "does not match its manifest" in response.text
+
+    eventually(refused_for_its_view)
+
+
+def add_the_rule_behind_the_back_of(sleeper, ws):
+    ws.apply(toolPolicy=[ASKS | {"requiresApproval": False}])
+    Run(ws.admin, start_via(ws, sleeper).json()["id"]).ends("succeeded")
+    sleeper.freeze()
+    # It has a fetch waiting at the broker, which would bring it the rule. This write answers that one.
+    ws.apply(roles=[{"name": "first"}])
+    ws.apply(toolPolicy=[ASKS])
 
 
 def test_old_records_replayed_bring_back_no_key_and_no_laxer_rule(ws):
@@ -61,35 +84,33 @@ def test_old_records_replayed_bring_back_no_key_and_no_laxer_rule(ws):
     eventually(lambda: floor(ws) > before and last_rule().get("requiresApproval"))
 
 
-def test_a_topic_that_lacks_a_rule_admits_nothing_until_the_catalog_has_mended_it(ws):
+def test_a_topic_that_is_empty_or_lacks_a_rule_admits_nothing_until_the_catalog_has_mended_it(ws):
     site, wire = ws.deployment, gated_wire(ws)
-    newcomer, old_hand = site.of("agent")
-    site.kill("catalog")
+    newcomer, sleeper = site.of("agent")
     newcomer.terminate()
+    add_the_rule_behind_the_back_of(sleeper, ws)
+    site.kill("catalog")
     kept = [record for record in site.topics.records("catalog") if record.key != f"{ws.path} toolPolicy asks".encode()]
     delete_the_topic(site)
     complete(create_topics(site.settings()))
-    append_again(site.topics, "catalog", kept)
 
+    sleeper.thaw()
+    refuses_via(ws, sleeper)
+    append_again(site.topics, "catalog", kept)
     newcomer.start()
-    refused = start_via(ws, newcomer)
-    assert (refused.status_code, "does not match its manifest" in refused.text) == (503, True)
+    refuses_via(ws, newcomer)
+    refuses_via(ws, sleeper)
 
     site.start("catalog")
     asks_via(ws, newcomer)
-    asks_via(ws, old_hand)
-    assert wire.inputs == []
+    asks_via(ws, sleeper)
+    assert len(wire.inputs) == 1
 
 
 def test_a_deleted_topic_is_made_again_and_a_process_that_slept_through_it_misses_no_rule(ws, workspace_on):
     site, wire, neighbour = ws.deployment, gated_wire(ws), workspace_on(ws.deployment)
     sleeper, awake = site.of("agent")
-    ws.apply(toolPolicy=[ASKS | {"requiresApproval": False}])
-    Run(ws.admin, start_via(ws, sleeper).json()["id"]).ends("succeeded")
-    sleeper.freeze()
-    # Each process has a fetch waiting at the broker, which would bring it the rule. This write answers that one.
-    neighbour.apply(roles=[{"name": "first"}])
-    ws.apply(toolPolicy=[ASKS])
+    add_the_rule_behind_the_back_of(sleeper, ws)
     old_end, before = site.topics.records("catalog")[-1].offset, floor(ws)
 
     delete_the_topic(site)

@@ -47,6 +47,9 @@ class CatalogView:
     def suspect_all(self) -> None:
         self.suspects.update(self._folds)
         self.lost.update(self._folds)
+        # The last writes may have gone with the topic, unread. Each workspace waits for a manifest on the new one.
+        for fold in self._folds.values():
+            fold.whole = None
 
     def apply(self, record: Entry | Manifest) -> None:
         fold = self._folds.setdefault(record.workspace, _Fold())

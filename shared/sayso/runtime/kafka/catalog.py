@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
@@ -15,6 +16,8 @@ from sayso.runtime.tasks import Background
 from sayso.settings import Settings
 
 log = logging.getLogger(__name__)
+
+_SAME_TOPIC_SECONDS = 1
 
 
 def envelope_of(topic: Topic, record: ConsumerRecord) -> Envelope:
@@ -31,6 +34,8 @@ class CatalogFollower:
         # A connection answers in order, so a look-up on the consumer's own would wait behind its long poll.
         self._asker = AIOKafkaConsumer(**options)
         self._position = 0
+        self._first: ConsumerRecord | None = None
+        self._same_topic_at = 0.0
         self._moved = asyncio.Event()
         self._following = Background()
 
@@ -56,6 +61,8 @@ class CatalogFollower:
             for record in batches.get(self._partition, ()):
                 if record.offset < self._position:
                     self._reader.topic_was_lost()
+                    self._first = None
+                self._first = self._first or record
                 self._reader.read(envelope_of(Topic.CATALOG, record))
                 self._position = record.offset + 1
             self._moved.set()
@@ -66,7 +73,7 @@ class CatalogFollower:
             async with asyncio.timeout(5):
                 read = self._position
                 end = (await self._asker.end_offsets([self._partition]))[self._partition]
-                if end < read:
+                if end < read or await self._was_replaced():
                     self._reader.topic_was_lost()
                     self.rewind()
                 while self._position < end:
@@ -75,6 +82,15 @@ class CatalogFollower:
         except (KafkaError, TimeoutError) as error:
             raise Unavailable(f"The catalog's topic is out of reach ({type(error).__name__}). Try again.") from error
 
+    async def _was_replaced(self) -> bool:
+        """A topic that was made anew may have grown past this reader's offset. It then begins with a later record."""
+        first, now = self._first, time.monotonic()
+        if first is None or now < self._same_topic_at + _SAME_TOPIC_SECONDS:
+            return False
+        later = (await self._asker.offsets_for_times({self._partition: first.timestamp + 1}))[self._partition]
+        self._same_topic_at = now
+        return later is not None and later.offset <= first.offset and first is self._first
+
     def rewind(self) -> None:
-        self._position = 0
+        self._position, self._first = 0, None
         self._consumer.seek(self._partition, 0)
