@@ -41,7 +41,7 @@ async def test_replicas_that_get_the_same_events_at_once_record_and_publish_each
     published = [
         (key, dict(headers), value)
         for row in await db.rows("SELECT * FROM outbox ORDER BY id")
-        for key, headers, value in zip(row.keys, unpack_headers(row.headers), row.payloads, strict=True)
+        for key, headers, value in zip(row["keys"], unpack_headers(row.headers), row.payloads, strict=True)
     ]
     for n, workspace in enumerate(workspaces):
         items = await listed(db, workspace)

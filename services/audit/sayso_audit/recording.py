@@ -1,7 +1,5 @@
 """Appends events to their workspaces' chains. Every event of the system passes through here."""
 
-import asyncio
-import time
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
@@ -17,9 +15,6 @@ from sayso_audit.facts import Facts, facts_of
 from sayso_audit.figures import Mark, marks_of
 
 _EVENTS_A_TRANSACTION = 1000
-_BACK_TO_BACK_SECONDS = 0.005
-_GATHER_SECONDS = 0.04
-_ENOUGH_MESSAGES = 100
 
 _LOCK_CHAINS = """
     INSERT INTO chains (workspace) SELECT unnest(CAST(:workspaces AS text[]))
@@ -58,17 +53,11 @@ class Recorder:
     def __init__(self, db: Database, *, publishes: bool) -> None:
         self._db = db
         self._publishes = publishes
-        self._idle_since = -float("inf")
 
     async def handle(self, messages: Sequence[AuditBatch]) -> None:
-        # A transaction costs as much as dozens of events do. So while small batches come back to back,
-        # each is held for a moment, and the next one grows behind it.
-        if len(messages) < _ENOUGH_MESSAGES and time.monotonic() - self._idle_since < _BACK_TO_BACK_SECONDS:
-            await asyncio.sleep(_GATHER_SECONDS)
         events = list({event["id"]: (each.workspace, event) for each in messages for event in each.events}.values())
         for start in range(0, len(events), _EVENTS_A_TRANSACTION):
             await self._append(events[start : start + _EVENTS_A_TRANSACTION])
-        self._idle_since = time.monotonic()
 
     async def _append(self, events: Sequence[tuple[str, Json]]) -> None:
         async with self._db.transaction() as tx:

@@ -12,5 +12,5 @@ def build(runtime: Runtime) -> Service:
     recorder = Recorder(runtime.db, publishes=bool(runtime.settings.kafka))
     return Service(
         routers=[audit_router(runtime)],
-        subscriptions=[Subscription(Topic.AUDIT_INTAKE, AuditBatch, recorder.handle)],
+        subscriptions=[Subscription(Topic.AUDIT_INTAKE, AuditBatch, recorder.handle, gather_seconds=0.1)],
     )

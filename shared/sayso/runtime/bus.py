@@ -42,7 +42,7 @@ class LocalBus:
     """Hands the same bytes to the same handlers. It keeps nothing: the outbox does, until they have committed."""
 
     def __init__(self) -> None:
-        self._lanes: dict[str, Batcher[Sequence[Envelope], None]] = {}
+        self._lanes: dict[str, tuple[Inbox, Batcher[Sequence[Envelope], None]]] = {}
         self._catalog: CatalogReader | None = None
         self.flush_catalog: Callable[[], Awaitable[None]] | None = None
 
@@ -50,16 +50,26 @@ class LocalBus:
         self._catalog = catalog
 
     async def subscribe(self, inboxes: Sequence[Inbox]) -> None:
-        self._lanes = {inbox.topic: Batcher(partial(_deliver, inbox), most=100) for inbox in inboxes}
+        self._lanes = {
+            inbox.topic: (inbox, Batcher(partial(_deliver, inbox), pause_seconds=inbox.gather_seconds))
+            for inbox in inboxes
+        }
 
     async def publish(self, envelopes: Sequence[Envelope]) -> None:
         by_topic = defaultdict(list)
+        # A catalog write answers only once it has been relayed, so nothing that comes with it is held back.
+        urgent = any(envelope.topic == Topic.CATALOG for envelope in envelopes)
         for envelope in envelopes:
             if envelope.topic == Topic.CATALOG and self._catalog:
                 self._catalog.read(envelope)
             elif envelope.topic in self._lanes:
                 by_topic[envelope.topic].append(envelope)
-        await asyncio.gather(*(self._lanes[topic].submit(batch) for topic, batch in by_topic.items()))
+        for handled in [self._hand_over(topic, batch, urgent=urgent) for topic, batch in by_topic.items()]:
+            await handled
+
+    def _hand_over(self, topic: str, batch: list[Envelope], *, urgent: bool) -> Awaitable[None]:
+        inbox, lane = self._lanes[topic]
+        return asyncio.ensure_future(inbox.deliver(batch)) if urgent else lane.submit(batch)
 
     async def reach_catalog_end(self) -> None:
         # `sayso init` is another process, and can only leave its write in the outbox.

@@ -18,7 +18,8 @@ Listener = Callable[[Any], None]
 
 log = logging.getLogger(__name__)
 
-_PAUSE_SECONDS = 0.005
+_PAUSE_SECONDS = 0.02
+_LEISURE_SECONDS = 0.1
 _PAYLOAD_BYTES = 7000  # NOTIFY takes 8,000.
 
 
@@ -53,10 +54,10 @@ class Hints:
         self._outgoing: list[tuple[str, str | None]] = []
         self._pending = asyncio.Event()
 
-    def send(self, key: str, detail: Any = None) -> None:
-        """Listeners in this process get the detail, and those elsewhere get None."""
+    def send(self, key: str, detail: Any = None, *, urgent: bool = True) -> None:
+        """Listeners in this process get the detail. Those elsewhere get None, a little later if it is not urgent."""
         self.tell(key, detail)
-        self._forward(key, None)
+        self._forward(key, None, urgent=urgent)
 
     def broadcast(self, key: str, text: str) -> None:
         """Listeners everywhere get the text, which is at most a few kilobytes."""
@@ -89,10 +90,13 @@ class Hints:
         for listener in self._listeners.get(key, ()):
             listener(detail)
 
-    def _forward(self, key: str, text: str | None) -> None:
+    def _forward(self, key: str, text: str | None, *, urgent: bool = True) -> None:
         if self._url and len(self._outgoing) < 10_000:
             self._outgoing.append((key, text))
-            self._pending.set()
+            if urgent:
+                self._pending.set()
+            elif len(self._outgoing) == 1:
+                asyncio.get_running_loop().call_later(_LEISURE_SECONDS, self._pending.set)
 
     async def carry(self) -> None:
         """Runs until its connection is lost. NOTIFY stays out of the commits themselves, which it would serialise."""

@@ -19,12 +19,13 @@ from sayso.runtime import metrics, tracing
 from sayso.runtime.alone import OnlyProcess
 from sayso.runtime.bus import Bus, LocalBus
 from sayso.runtime.catalog import STALE_SECONDS, Catalog
-from sayso.runtime.database import Database, database_url
+from sayso.runtime.database import Database
 from sayso.runtime.envelopes import Signer
 from sayso.runtime.hints import Hints
 from sayso.runtime.http.app import make_app
 from sayso.runtime.inbox import Inbox
 from sayso.runtime.outbox import OrderedRelay, Relay
+from sayso.runtime.postgres import database_url
 from sayso.runtime.rates import Rates
 from sayso.runtime.schema import STATEFUL_SERVICES, check_schema
 from sayso.runtime.service import Runtime, Service
@@ -50,7 +51,9 @@ class Host:
             self._build(stateful)
         if "console" in names:
             self._services["console"] = import_module("sayso_console.service").build(settings, own_url)
-        routers = (router for service in self._services.values() for router in service.routers)
+        # Routes are tried in order, and the catalog has many and gets few requests.
+        by_traffic = sorted(self._services, key=lambda name: name not in ("agent", "approvals"))
+        routers = (router for name in by_traffic for router in self._services[name].routers)
         self.app = make_app(routers, self._ready, self._gauges, tracing.configure(names))
 
     def _build(self, names: list[str]) -> None:

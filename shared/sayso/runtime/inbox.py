@@ -44,12 +44,15 @@ class Subscription:
     message_type: Any
     """A message class or a union of them. For a public topic None, and the handler gets envelopes."""
     handle: Callable[[list[Any]], Awaitable[None]]
+    gather_seconds: float = 0
+    """If nobody waits for these messages: how long they may be held, so that more of them share a transaction."""
 
 
 class Inbox:
     def __init__(self, subscription: Subscription, db: Database, signer: Signer) -> None:
         self.topic = subscription.topic
         self.service = db.service
+        self.gather_seconds = subscription.gather_seconds
         self._handle = subscription.handle
         self._db, self._signer = db, signer
         self._messages = None if self.topic in PUBLIC_TOPICS else TypeAdapter(subscription.message_type)

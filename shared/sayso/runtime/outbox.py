@@ -25,7 +25,7 @@ _ADOPT = """
 
 
 def _envelopes(row: Row) -> list[Envelope]:
-    return list(map(Envelope, row.topics, row.keys, row.payloads, unpack_headers(row.headers)))
+    return list(map(Envelope, row.topics, row["keys"], row.payloads, unpack_headers(row.headers)))
 
 
 class Relay:

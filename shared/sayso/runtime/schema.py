@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from importlib.resources import files
 
 import asyncpg
@@ -9,7 +10,8 @@ from sqlalchemy import Connection, text
 from sqlalchemy.exc import DBAPIError
 
 from sayso.errors import SetupError, Unavailable
-from sayso.runtime.database import Database, make_engine
+from sayso.runtime.database import Database
+from sayso.runtime.postgres import connection_options
 from sayso.settings import Settings
 
 STATEFUL_SERVICES = ("catalog", "agent", "approvals", "conversations", "audit")
@@ -64,6 +66,7 @@ async def migrate(settings: Settings, services: Sequence[str] = STATEFUL_SERVICE
 async def _upgrade(settings: Settings, service: str) -> None:
     from alembic import command
     from alembic.config import Config
+    from sqlalchemy.ext.asyncio import create_async_engine
 
     def upgrade(connection: Connection) -> None:
         connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
@@ -78,7 +81,8 @@ async def _upgrade(settings: Settings, service: str) -> None:
         config.set_main_option("path_separator", "newline")
         command.upgrade(config, "head")
 
-    engine = make_engine(settings, service)
+    connect = partial(asyncpg.connect, **connection_options(settings, service))
+    engine = create_async_engine("postgresql+asyncpg://", async_creator=connect)
     try:
         with reaching_postgres():
             async with engine.begin() as connection:

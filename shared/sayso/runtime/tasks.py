@@ -24,7 +24,14 @@ class Batcher(Generic[Item, Result]):
     fails alone; an outage fails them all. An item never joins a batch that began before it was submitted.
     """
 
-    def __init__(self, work: Callable[[list[Item]], Awaitable[Sequence[Result | Exception]]], most: int = 500) -> None:
+    def __init__(
+        self,
+        work: Callable[[list[Item]], Awaitable[Sequence[Result | Exception]]],
+        most: int = 500,
+        pause_seconds: float = 0,
+    ) -> None:
+        """With `pause_seconds`, a batch that was not full is followed by a pause, in which the next one grows."""
+        self._pause_seconds = pause_seconds
         self._work = work
         self._most = most
         self._ready: deque[tuple[Item, asyncio.Future[Result]]] = deque()
@@ -40,7 +47,10 @@ class Batcher(Generic[Item, Result]):
     async def _drain(self) -> None:
         try:
             while self._ready:
-                await self._run([self._ready.popleft() for _ in range(min(self._most, len(self._ready)))])
+                size = min(self._most, len(self._ready))
+                await self._run([self._ready.popleft() for _ in range(size)])
+                if self._pause_seconds and size < self._most:
+                    await asyncio.sleep(self._pause_seconds)
         finally:
             self._worker = None
 

@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
+from asyncpg import ProgramLimitExceededError
 from fastapi import APIRouter, Path
-from sqlalchemy.exc import DBAPIError
 
 from sayso import jsontext, limits
 from sayso.api.runs import SearchDocument
@@ -88,10 +88,8 @@ def routes(runtime: Runtime) -> APIRouter:
             await runtime.db.rows(
                 _PUT, scope_id=scope_id, id=id, title=document.title, text=document.text, skill_ids=skill_ids
             )
-        except DBAPIError as error:
-            if getattr(error.orig, "sqlstate", None) == "54000":
-                raise TooLarge("The text has too many different words to be indexed. Split it.") from None
-            raise
+        except ProgramLimitExceededError:
+            raise TooLarge("The text has too many different words to be indexed. Split it.") from None
 
     @router.delete("/search-documents/{scope}/{id}", status_code=204)
     async def delete_search_document(caller: Caller, scope: str, id: DocumentId) -> None:

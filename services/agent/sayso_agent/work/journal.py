@@ -85,7 +85,7 @@ class Journal:
         return [mail[entry.advance[:2]] if entry.advance[:2] in mail else Fenced() for entry in entries]
 
     def _wake_readers(self, entry: Entry) -> None:
-        self._hints.send(f"steps {entry.tree.root.id}")
+        self._hints.send(f"steps {entry.tree.root.id}", urgent=False)
         for run, progress in entry.moved:
             # A long poll ends only on these, and here it can end without reading the run again.
             if run.ended or run.status == "waiting":

@@ -77,11 +77,11 @@ async def page_of_conversations(db: Database, workspace: str, user_id: str, wind
         _CONVERSATIONS + window.sql("latest"), workspace=workspace, user_id=user_id, after=window.after()
     )
     page = window.page(rows, lambda row: row.latest)
-    return Page(items=[Conversation(**row._mapping) for row in page.items], next_cursor=page.next_cursor)
+    return Page(items=[Conversation(**row) for row in page.items], next_cursor=page.next_cursor)
 
 
 async def page_of_messages(db: Database, conversation: str, window: Window) -> Page[ConversationMessage]:
     rows = await db.rows(_MESSAGES + window.sql("position"), conversation=conversation, after=window.after())
     page = window.page(rows, lambda row: row.position)
-    items = [ConversationMessage(**{**row._mapping, "content": jsontext.loads(row.content)}) for row in page.items]
+    items = [ConversationMessage(**{**row, "content": jsontext.loads(row.content)}) for row in page.items]
     return Page(items=items, next_cursor=page.next_cursor)

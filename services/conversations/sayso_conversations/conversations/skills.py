@@ -74,4 +74,4 @@ async def end(db: Database, caller: Identity, conversation: str, skill: str, now
 
 
 def _public(row: Row) -> ConversationSkill:
-    return ConversationSkill(**row._mapping, status="Ended" if row.ended_at else "Active")
+    return ConversationSkill(**row, status="Ended" if row.ended_at else "Active")

@@ -33,18 +33,18 @@ def routines_router(runtime: Runtime) -> APIRouter:
         due = first_due(body.cron, body.timezone, utcnow())
         _must_be_able_to_run(caller, body.agent)
         [row] = await db.rows(_ADD, id=new_id(), due=due, **_owner(caller), **dict(body))
-        return Routine(**row._mapping)
+        return Routine(**row)
 
     @router.get("/routines")
     async def list_routines(caller: Caller, window: Paging) -> Page[Routine]:
         rows = await db.rows(_ALL + window.sql("id"), after=window.after(), **_owner(caller))
-        return window.page([Routine(**row._mapping) for row in rows], lambda routine: routine.id)
+        return window.page([Routine(**row) for row in rows], lambda routine: routine.id)
 
     @router.get("/routines/{id}")
     async def read_routine(caller: Caller, id: str) -> Routine:
         if not (row := await db.one(_ONE, id=known_id(id, "routine"), **_owner(caller))):
             raise NotFound("There is no such routine.")
-        return Routine(**row._mapping)
+        return Routine(**row)
 
     @router.delete("/routines/{id}", status_code=204)
     async def delete_routine(caller: Caller, id: str) -> None:

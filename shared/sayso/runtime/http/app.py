@@ -82,8 +82,8 @@ def make_app(
     scraper = Scraper(gauges)
     for kind in (SaysoError, RequestValidationError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _refuse)
-    for router in routers:
-        app.include_router(router)
+    # Not `include_router`, which would match each request twice. Routers here nest nothing and override nothing.
+    app.router.routes += [route for router in routers for route in router.routes]
 
     @app.get("/healthz", tags=["process"])
     async def healthz() -> dict[str, Any]:

@@ -64,8 +64,8 @@ class KafkaBus:
                     await acknowledged
         except (KafkaError, TimeoutError) as error:
             # An idempotent producer can stick after a failure, so the next attempt gets a new one.
-            if producer and producer is self._producer:
-                self._closing.spawn(_briefly(producer.stop()))
+            if self._producer and self._producer is producer:
+                self._closing.spawn(_briefly(self._producer.stop()))
                 self._producer = None
             raise Unavailable(f"Kafka is out of reach ({type(error).__name__}). Try again.") from error
 

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 # After a poll that finds nothing, FastStream is deaf for as long again. So no poll may ever give up.
 _FOR_EVER_MS = 50 * 365 * 86_400_000
+_GATHERED_BYTES = 256 * 1024
 _MECHANISMS: dict[str, Any] = {"PLAIN": SASLPlaintext, "SCRAM-SHA-256": SASLScram256, "SCRAM-SHA-512": SASLScram512}
 
 
@@ -45,7 +46,8 @@ class _Subscriber:
             batch=True,
             max_records=500,
             batch_timeout_ms=_FOR_EVER_MS,
-            fetch_max_wait_ms=250,
+            fetch_max_wait_ms=int(inbox.gather_seconds * 1000) or 500,
+            fetch_min_bytes=_GATHERED_BYTES if inbox.gather_seconds else 1,
             auto_offset_reset="earliest",
             isolation_level="read_committed",
             session_timeout_ms=int(max(6, min(settings.lease_seconds, 30)) * 1000),
@@ -79,8 +81,9 @@ class _Subscriber:
         handled, self._handled = self._handled, {}
         if handled and (consumer := self._subscriber.consumer):
             own = {partition: handled[partition] for partition in consumer.assignment() if partition in handled}
-            with suppress(KafkaError, TimeoutError):
-                await asyncio.wait_for(consumer.commit(own), 5)
+            if own:  # A rebalance may have taken them all.
+                with suppress(KafkaError, TimeoutError):
+                    await asyncio.wait_for(consumer.commit(own), 5)
 
     async def lag(self) -> tuple[str, str, int]:
         """The broker is asked, since a consumer whose handler is stuck no longer hears where the topic ends."""
