@@ -130,8 +130,11 @@ def step_line(step: Step) -> Text:
         case "Skill", "succeeded":
             names = ", ".join(f"{skill.skill_name} v{skill.version}" for skill in step.skills or ())
             return styled(mark, " Skill ", (names or "already active", "bold"))
+        case "Prompt", "succeeded" if step.output:
+            turn = step.output.get("text") or f"calls {', '.join(step.output.get('calls', ()))}"
+            return styled(("┃ ", "magenta"), brief(turn, 200))
         case "Plan", _:
-            words = {"waiting": "proposed", "succeeded": "approved", "failed": "not approved"}
+            words = {"waiting": "proposed", "succeeded": "approved", "denied": "not approved"}
             return styled(mark, " ", ("Plan", "bold"), " ", words.get(step.status, step.status))
         case _, "running":
             return styled(mark, " ", name, " ", (brief(step.input, 200), "dim"))
