@@ -9,9 +9,9 @@ import pytest
 from sayso.runtime.faults import Fault
 from tests.chaos.evidence import verdict
 from tests.chaos.traffic import Traffic
-from tests.faults.given import ASKS, gated_wire, pending
+from tests.faults.given import gated_wire, pending
 from tests.faults.traps import Trap
-from tests.support import call, eventually, race, say
+from tests.support import eventually, race
 
 SENDING = [Fault.BEFORE_COMMIT, Fault.COMMITTED_BUT_NOT_PUBLISHED, Fault.PUBLISHED_BUT_NOT_CLEARED]
 RECEIVING = [Fault.RECEIVED_BUT_NOT_HANDLED, Fault.HANDLED_BUT_NOT_ACKNOWLEDGED]
@@ -61,16 +61,14 @@ def test_a_crash_between_a_commit_a_publish_and_an_acknowledgement_loses_and_rep
 
 @pytest.mark.parametrize("gap", MODEL_GAPS)
 def test_a_reply_lost_in_a_crash_is_asked_for_again_and_acted_on_once(ws, gap):
-    wire = ws.tool("wire")
-    model = ws.chat_agent("bot", call("wire", cents=5), say("Done"), actions=["wire"])
-    ws.apply(toolPolicy=[ASKS])
+    wire = gated_wire(ws)
     trap = Trap(ws.deployment, "agent", gap)
     run = ws.admin.start("bot")
     crashed(trap).start(wait=False)
 
     ws.admin.decide_approval(pending(ws, run)["id"])
     run.ends("succeeded")
-    assert (wire.inputs, len(model.prompts)) == ([{"cents": 5}], 3)
+    assert (wire.inputs, len(ws.admin.items("/agent/approvals"))) == ([{"cents": 5}], 1)
 
 
 @pytest.mark.parametrize(("gap", "calls"), CALL_GAPS.items())

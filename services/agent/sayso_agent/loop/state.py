@@ -31,6 +31,7 @@ class Attempts:
     approvers: list[ApproverGroup] | None = None
     approval_id: str | None = None
     voters: list[str] = field(default_factory=list)
+    sent_by: list[str] = field(default_factory=list)  # The voters behind the latest attempt.
 
     @property
     def doubt(self) -> str | None:
@@ -233,6 +234,7 @@ def _intend(tree: Tree, record: records.CallIntended) -> None:
     assert step.attempts
     step.attempts.count += 1
     step.attempts.ticket, step.attempts.sent_at, step.attempts.needs_say_so = record.ticket, record.at, False
+    step.attempts.sent_by = step.attempts.voters
     if record.credits:
         for run in step.run.lineage():
             run.credits += record.credits
@@ -246,7 +248,7 @@ def _lose(tree: Tree, record: records.CallLost) -> None:
         attempts.doubts[attempts.ticket] = record.cause or "no result came"
     else:
         attempts.doubts.pop(attempts.ticket, None)
-        attempts.ticket = None
+        attempts.ticket, attempts.voters = None, attempts.sent_by  # It never left, so their approval is not spent.
     attempts.needs_say_so = record.needs_say_so
     if record.needs_say_so:
         attempts.voters = []  # Their approval was for the attempt that may have happened.
