@@ -28,6 +28,7 @@ COMMANDS = {
     "migrate": ("operate", "Create or upgrade schemas and topics."),
     "init": ("operate", "Create a workspace and its admin."),
     "serve": ("operate", "Run the named services, or all, in one process."),
+    "doctor": ("doctor", "Check settings, schemas, topics and models."),
 }
 
 

@@ -31,7 +31,7 @@ def run(work: Coroutine[Any, Any, T]) -> T:
     return uvloop.run(work)
 
 
-def _chosen(named: list[str] | None, known: Sequence[str]) -> Sequence[str]:
+def chosen(named: list[str] | None, known: Sequence[str]) -> Sequence[str]:
     for name in named or ():
         if name not in known:
             raise typer.BadParameter(f"{name} is not one of {', '.join(known)}")
@@ -43,8 +43,8 @@ def migrate(services: Services = None) -> None:
     """Create or upgrade schemas and topics."""
     from sayso.runtime import schema
 
-    chosen = [name for name in _chosen(services, schema.SERVICES) if name in schema.STATEFUL_SERVICES]
-    run(schema.migrate(prepare(), chosen))
+    stateful = [name for name in chosen(services, schema.SERVICES) if name in schema.STATEFUL_SERVICES]
+    run(schema.migrate(prepare(), stateful))
 
 
 @commands.command()
@@ -64,4 +64,4 @@ def serve(services: Services = None, host: str = "127.0.0.1", port: int = 8700) 
     from sayso.runtime import host as hosting
     from sayso.runtime.schema import SERVICES
 
-    run(hosting.serve(prepare(), _chosen(services, SERVICES), host, port))
+    run(hosting.serve(prepare(), chosen(services, SERVICES), host, port))
