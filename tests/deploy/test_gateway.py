@@ -1,0 +1,86 @@
+"""The shipped nginx configuration, in front of a process for each service."""
+
+import io
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from sayso.runtime.schema import SERVICES, STATEFUL_SERVICES
+from tests.deploy.gateway import nginx
+from tests.support import HANG_UP, Replica, free_port
+from tests.support.deployment import ROOT, http
+
+
+@pytest.fixture(scope="module")
+def gateway(cluster, tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("gateway"), free_port()
+    url = f"http://127.0.0.1:{port}"
+    settings = {"SAYSO_SECRET": cluster.secret, "SAYSO_API_URL": url, "SAYSO_PUBLIC_URL": url}
+    console = Replica("console", folder / "console.log", settings)
+    ports = {name: [replica.port for replica in cluster.of(name)] for name in STATEFUL_SERVICES}
+    # A replica that has gone away, for each service: everything here must get past them.
+    ports = {name: [free_port(), *live] for name, live in (ports | {"console": [console.port]}).items()}
+    try:
+        console.start()
+        with nginx(folder, port, ports):
+            yield url
+    finally:
+        console.kill()
+
+
+def test_the_whole_story_goes_through_one_address(gateway, cluster_ws):
+    env = os.environ | {"SAYSO_URL": f"{gateway}/v1/{cluster_ws.path}", "SAYSO_KEY": cluster_ws.admin.key}
+    told = subprocess.run([sys.executable, "-S", ROOT / "deploy/story.py"], env=env, capture_output=True, text=True)
+    assert told.returncode == 0, told.stdout + told.stderr
+    assert told.stdout.splitlines()[-1] == "ok  metrics are not public"
+
+
+def test_every_route_reaches_the_service_that_has_it(gateway, cluster_ws):
+    for service in STATEFUL_SERVICES:
+        document = http.get(f"{gateway}/openapi/{service}.json").json()
+        assert document == http.get(f"{cluster_ws.deployment.of(service)[0].url}/openapi.json").json()
+        routes = [(path, each) for path, each in document["paths"].items() if path.startswith("/v1/")]
+        assert routes
+        for path, operations in routes:
+            for method, operation in operations.items():
+                # Only the service that has a route asks for its key.
+                if operation["security"]:
+                    response = http.request(method, gateway + re.sub(r"\{\w+\}", "x", path))
+                    assert response.status_code == 401, f"{method} {path} did not reach {service}"
+
+
+@pytest.mark.parametrize("path", ["/metrics", "/metrics?name[]=up", "/%6detrics", "//metrics", "/openapi/..%2Fmetrics"])
+def test_metrics_are_not_exposed(gateway, path):
+    response = http.get(gateway + path)
+    assert (response.status_code, response.json()["error"]["code"]) == (404, "not_found")
+
+
+def test_a_body_of_21_mb_passes_and_a_larger_one_is_refused(gateway, cluster_ws):
+    url, headers = f"{gateway}/v1/{cluster_ws.path}/skills/import", cluster_ws.admin.headers
+    headers |= {"Content-Type": "application/zip"}
+    folder = io.BytesIO()
+    with zipfile.ZipFile(folder, "w") as archive:
+        archive.writestr("large/SKILL.md", "---\nname: large\ndescription: Large.\n---\nRead it.\n")
+        archive.writestr("large/data.bin", random.Random(1).randbytes(2 * 2**20))
+    assert http.post(url, content=folder.getvalue(), headers=headers).json()["skillName"] == "large"
+
+    # It is no archive, which only the catalog can tell, once it has had all of it.
+    assert http.post(url, content=bytes(21 * 10**6), headers=headers).status_code == 422
+    refused = http.post(url, content=bytes(23 * 2**20), headers=headers)
+    assert (refused.status_code, refused.json()["error"]["message"]) == (413, "The body may be 22 MB at most.")
+
+
+@pytest.mark.parametrize(("method", "sent"), [("POST", 1), ("PATCH", 1), ("GET", 2)])
+def test_only_what_is_safe_to_repeat_is_sent_again(tmp_path, loopback, method, sent):
+    dying = loopback.endpoint(HANG_UP)
+    port = int(re.search(r":(\d+)/", dying.url)[1])
+    with nginx(tmp_path, free_port(), {name: [port, port] for name in SERVICES}) as url:
+        response = http.request(method, f"{url}/0", content=json.dumps({"agent": "bot"}))
+    assert (response.status_code, response.json()["error"]["code"]) == (502, "no_answer")
+    assert len(dying.requests) == sent
