@@ -131,8 +131,8 @@ class Promises(stateful.RuleBasedStateMachine):
 
     @stateful.rule(rng=chance)
     def the_catalog_changes(self, rng):
-        facts, waiting = self.facts, [card.action for card in self.scene.cards if card.kind == "call"]
-        name = rng.choice([*waiting * 6, *ACTIONS])
+        facts, shown = self.facts, [c.capabilities if c.kind == "plan" else [c.action] for c in self.scene.cards]
+        name = rng.choice([name for names in shown for name in names if name in ACTIONS] or ACTIONS)
         match rng.randrange(12):
             case 0 | 1 | 2 | 3:
                 facts.policy[name] = rng.choice(POLICIES)
@@ -231,6 +231,8 @@ class Promises(stateful.RuleBasedStateMachine):
 
     def decision(self, rng):
         card = rng.choice(self.scene.cards)
+        if rng.random() < 0.3:
+            self.the_catalog_changes(rng)  # While the person was thinking.
         forged = (
             {"digest": rng.choice([*(c.digest for c in self.scene.said(Asked)), "0"])} if rng.random() < 0.2 else {}
         )
