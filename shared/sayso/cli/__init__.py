@@ -29,6 +29,7 @@ COMMANDS = {
     "init": ("operate", "Create a workspace and its admin."),
     "serve": ("operate", "Run the named services, or all, in one process."),
     "doctor": ("doctor", "Check settings, schemas, topics and models."),
+    "dead-letters": ("dead_letters", "List and replay messages that could not be handled."),
 }
 
 
