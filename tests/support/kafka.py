@@ -70,8 +70,8 @@ class Broker:
     """Keeps its ports, and its data in `folder`, through any number of `stop` or `kill` and `start`.
 
     `listeners` adds ports by security protocol, as in `{"SASL_SSL": free_port()}`. Files that `properties` name, such
-    as key stores, belong in `folder`, which a container sees under the same path. `full_jit` trades a slower start
-    for the speed of a production JVM.
+    as key stores, belong in `folder`, which a container sees under the same path. `users` maps names to passwords
+    for SCRAM-SHA-512. `full_jit` trades a slower start for the speed of a production JVM.
     """
 
     def __init__(
@@ -81,12 +81,14 @@ class Broker:
         port: int | None = None,
         properties: Mapping[str, str] = {},
         listeners: Mapping[str, int] = {},
+        users: Mapping[str, str] = {},
         full_jit: bool = False,
     ) -> None:
         self.folder = folder.resolve()
         self.port = port or free_port()
         self.address = f"127.0.0.1:{self.port}"
         self._properties = properties
+        self._users = [f"--add-scram=SCRAM-SHA-512=[name={name},password={users[name]}]" for name in users]
         self._listeners = {"PLAINTEXT": self.port, **listeners}
         self._controller_port = free_port()
         self._jvm = ["-Xms512m", "-Xmx1g"] if full_jit else ["-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
@@ -155,7 +157,8 @@ class Broker:
         java = ["java", *self._jvm, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{libs}/*"]
         commands = [["exec", *java, "kafka.Kafka", str(config)]]
         if not (self.folder / "data" / "meta.properties").exists():
-            commands.insert(0, [*java, "kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", str(config)])
+            storage = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", str(config), *self._users]
+            commands.insert(0, [*java, *storage])
         return f"exec >>{shlex.quote(str(self.log))} 2>&1; " + " && ".join(map(shlex.join, commands))
 
     def _serves(self) -> bool:

@@ -54,10 +54,18 @@ async def admin_client(settings: Settings) -> AsyncIterator[AIOKafkaAdminClient]
         yield admin
     except (KafkaError, ValueError) as error:
         raise SetupError(
-            f"Kafka cannot be used at {settings.kafka} ({type(error).__name__}). Check SAYSO_KAFKA and SAYSO_KAFKA_*."
+            f"Kafka cannot be used at {settings.kafka} ({type(error).__name__}). Check {_suspects(settings)}."
         ) from error
     finally:
         await admin.close()
+
+
+def _suspects(settings: Settings) -> str:
+    """aiokafka reports a wrong password and an untrusted certificate as it does a closed port."""
+    sasl = ["SAYSO_KAFKA_SASL_MECHANISM", "SAYSO_KAFKA_USERNAME", "SAYSO_KAFKA_PASSWORD"]
+    tls = "SAYSO_KAFKA_CA_FILE" if tls_context(settings) else "SAYSO_KAFKA_TLS"
+    client = ["SAYSO_KAFKA_CERT_FILE"] if settings.kafka_cert_file else []
+    return ", ".join(["SAYSO_KAFKA", tls, *client, *(sasl if settings.kafka_sasl_mechanism else sasl[:1])])
 
 
 async def missing_topics(admin: AIOKafkaAdminClient, settings: Settings) -> list[Topic]:
