@@ -8,7 +8,7 @@ REQUIRED_PYTHON = $(or $(PYTHON),$(error Python 3.11 or newer was not found. Ins
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help install demo test lint check-deploy bench chaos kafka constraints programs
+.PHONY: help install demo test lint check-deploy bench chaos specs kafka constraints programs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -35,6 +35,9 @@ bench: install ## Measure speed
 
 chaos: install ## Kill processes under load, and check that nothing is lost or done twice
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+specs: install ## Write docs/api and docs/reference.md from the code
+	$(BIN)/python -m tests.formats $(ARGS)
 
 kafka: install ## Run a throw-away Kafka on 127.0.0.1:KAFKA_PORT, in the foreground
 	@exec $(BIN)/python -m tests.support.kafka $(KAFKA_PORT)
