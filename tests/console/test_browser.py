@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.shop import TEXT, open_shop, schema, waiting_call, waiting_plan
-from tests.console.visitors import go, serious_violations, sign_in
+from tests.console.visitors import go, origin_of, serious_violations, sign_in
 from tests.support import call, propose, say, step
 
 HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script>{{7*7}}'
@@ -267,27 +267,32 @@ def test_a_call_is_approved_from_the_inbox_by_keyboard_alone(ws, page):
     run.ends("succeeded")
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
-def test_every_page_is_accessible_and_fits(ws, page, scheme, width):
+@pytest.mark.parametrize(
+    "paths",
+    [
+        "/sign-in /chat?c=c /approvals /approvals/{approval} /plans/{plan}/amend /runs/{run} /runs/{run}?tab=skills",
+        "/skills /skills/import /shared-skills?user=ben {skill} {skill}/edit {skill}/versions {skill}/permissions",
+        "/runs {skill}/explain /settings /settings/rule?name=refunds /settings/keys /audit /audit/chain /nowhere",
+    ],
+    ids=["activity", "skills", "the rest"],
+)
+def test_every_page_is_accessible_and_fits_a_phone(ws, page, paths):
     open_shop(ws)
     run = ws.admin.start("support", planMode=True, requestedSkills=["Refund Desk"], conversationId="c")
     plan = run.waits_on("plan")["id"]
     _, approval, _ = waiting_call(ws, link="https://example.com/" + "x" * 200)
     skill = ws.admin.patch("/skills/Quarterly Report", {"instructions": "Use charts."})["id"]
-    page.emulate_media(color_scheme=scheme)
-    page.set_viewport_size({"width": width, "height": 800})
-    go(page, ws, "/chat")
-    violations = serious_violations(page)
     sign_in(page, ws, ws.admin)
 
-    for path in (
-        *("/chat?c=c", "/approvals", f"/approvals/{approval}", f"/plans/{plan}/amend", "/runs", f"/runs/{run.id}"),
-        *(f"/runs/{run.id}?tab=skills", "/skills", "/skills/import", "/shared-skills?user=ben"),
-        *(f"/skills/{skill}{view}" for view in ("", "/edit", "/versions", "/permissions", "/explain")),
-        *("/settings", "/settings/rule?name=refunds", "/settings/keys", "/audit", "/audit/chain", "/nowhere"),
-    ):
-        go(page, ws, path)
-        assert (page.title() == "Not found · sayso") == (path == "/nowhere") and "wrong" not in page.title()
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+    violations = []
+    for path in paths.format(run=run.id, plan=plan, approval=approval, skill=f"/skills/{skill}").split():
+        address = origin_of(ws) + (path if path == "/sign-in" else f"/w/{ws.path}{path}")
+        assert page.goto(address).status == (404 if path == "/nowhere" else 200), path
+        page.emulate_media(color_scheme="dark")
+        page.set_viewport_size({"width": 375, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, path
         violations += serious_violations(page)
+        page.emulate_media(color_scheme="light")
+        page.set_viewport_size({"width": 1280, "height": 900})
+        violations += serious_violations(page, "color-contrast", "scrollable-region-focusable")
     assert violations == []

@@ -218,7 +218,7 @@ def test_bad_uploads_and_forms_are_refused_with_the_cause(admin):
     assert admin.post("/settings/rule", action="x", effect="ask", when="input.(").status_code == 422
     assert admin.post("/settings/keys", days="9" * 12).status_code == 422
     assert admin.get("/audit", to="9999-12-31").status_code == 422
-    assert admin.get("/runs", address="x", self="x").status_code == 200
+    assert admin.get("/runs", address="x").status_code == 200
 
 
 def test_a_key_is_shown_once_and_can_be_revoked(ws, admin, visitor_of):

@@ -69,8 +69,11 @@ def go(page, ws, path):
     page.goto(f"{origin_of(ws)}/w/{ws.path}{path}")
 
 
-def serious_violations(page):
-    found = Axe().run(page).response["violations"]
+def serious_violations(page, *only_rules):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    options = {"resultTypes": ["violations"], "preload": False} | ({"runOnly": list(only_rules)} if only_rules else {})
+    found = page.evaluate("options => axe.run(options).then(results => results.violations)", options)
     return [
         (page.url, each["id"], [node["html"][:200] for node in each["nodes"][:3]])
         for each in found
