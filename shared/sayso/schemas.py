@@ -1,13 +1,19 @@
-"""Users' JSON Schemas: they fetch nothing, and their patterns run in linear time."""
+"""Users' JSON Schemas: they fetch nothing, their patterns run in linear time, and no check takes long."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import jsonschema_rs
 
 from sayso import jsontext
+from sayso.contained import contained
 from sayso.errors import Invalid
 from sayso.jsontext import Json
+from sayso.schema_costs import Costs
+
+T = TypeVar("T")
 
 MASK = "••••••"
 
@@ -16,10 +22,11 @@ class Schema:
     def __init__(self, source: Json) -> None:
         self.source = source
         self._has_secrets = '"writeOnly":true' in jsontext.dumps(source)
+        self._costs = Costs(source)
+        if not (self._costs.compiles_cheaply or contained(lambda: _ends(source), False)):
+            raise Invalid("not a usable JSON Schema (it takes too long to compile)")
         try:
-            self._validator = jsonschema_rs.validator_for(
-                source, offline=True, pattern_options=jsonschema_rs.RegexOptions(), mask="the value"
-            )
+            self._validator = _validator(source)
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             raise Invalid(
                 f"not a usable JSON Schema ({str(error).splitlines()[0][:300]}); "
@@ -28,6 +35,13 @@ class Schema:
 
     def objection(self, value: Any, *, undecided: frozenset[str] | None = None) -> str | None:
         """Why the value is invalid. With `undecided`, it is only part of an input, and may lack keys."""
+        too_long = "checking it against its schema takes too long"
+        return self._in_time(value, lambda: self._objection(value, undecided), too_long)
+
+    def _in_time(self, value: Any, work: Callable[[], T], otherwise: T) -> T:
+        return work() if self._costs.checks_cheaply(value) else contained(work, otherwise)
+
+    def _objection(self, value: Any, undecided: frozenset[str] | None) -> str | None:
         if self._validator.is_valid(value):
             return None
         causes = []
@@ -41,6 +55,9 @@ class Schema:
 
     def missing(self, value: Json) -> list[str]:
         """The required keys that the value lacks."""
+        return self._in_time(value, lambda: self._missing(value), [])
+
+    def _missing(self, value: Json) -> list[str]:
         return [
             str(error.kind.property)
             for error in self._validator.iter_errors(value)
@@ -51,7 +68,7 @@ class Schema:
         """The value with all that the schema marks `writeOnly` hidden, whether or not it is valid."""
         if not self._has_secrets:
             return value
-        masked = self._mask(value, [self.source])
+        masked = self._in_time(value, lambda: self._mask(value, [self.source]), MASK)
         # An input stays an object, even if all of it is secret.
         return dict.fromkeys(value, MASK) if masked == MASK and isinstance(value, dict) else masked
 
@@ -88,6 +105,17 @@ class Schema:
         except (LookupError, ValueError, TypeError):
             return {"writeOnly": True}
         return target if ref == "#" or ref.startswith("#/") else {"writeOnly": True}
+
+
+def _validator(source: Json) -> Any:
+    options = jsonschema_rs.RegexOptions()
+    return jsonschema_rs.validator_for(source, offline=True, pattern_options=options, mask="the value")
+
+
+def _ends(source: Json) -> bool:
+    with suppress(ValueError, jsonschema_rs.ReferencingError):
+        _validator(source)
+    return True
 
 
 def _members(schema: Json, keyword: str) -> Json:
