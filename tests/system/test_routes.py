@@ -1,0 +1,157 @@
+"""Every route under /v1, as a stranger, a member, an auditor and an admin. What it acts on is a fourth user's."""
+
+import re
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from tests.formats.documents import api_routes
+from tests.support.deployment import http
+from tests.support.furnished import furnish
+
+
+class Attempt(NamedTuple):
+    route: str
+    statuses: tuple[int, int, int]
+    """For the member, the auditor and the admin, who try in that order."""
+    values: str = ""
+    """The path's parameters, and after `?` the query. `$name` is an id from `furnish`, and `$me` the caller's name."""
+    body: Any = None
+    stranger: int = 401
+
+
+ALL, CREATED, ADMINS, AUDITORS = (200, 200, 200), (201, 201, 201), (403, 403, 200), (403, 200, 200)
+READERS, DECIDERS, NOBODY = (404, 200, 200), (404, 403, 200), (404, 404, 404)
+CODE = {"code": "c", "codeVerifier": "v", "redirectUri": "r", "nonce": "n"}
+
+ATTEMPTS = [
+    # With no `oidc` setting these tell nobody anything, not even that the workspace exists.
+    Attempt("GET /sign-in", NOBODY, stranger=404),
+    Attempt("POST /sessions", NOBODY, body={"idToken": "t"}, stranger=404),
+    Attempt("POST /sessions/code", NOBODY, body=CODE, stranger=404),
+    Attempt("GET /me", ALL),
+    Attempt("GET /grantees", ADMINS),
+    Attempt("GET /keys", ALL),
+    Attempt("POST /keys", CREATED, body={"user": "$me"}),
+    Attempt("POST /keys", (403, 403, 201), body={"user": "owner"}),
+    Attempt("DELETE /keys/{id}", (404, 404, 200), "$key"),
+    Attempt("GET /catalog", ADMINS),
+    Attempt("PUT /catalog", ADMINS, body={"roles": [{"name": "new"}]}),
+    Attempt("DELETE /catalog/{list}/{name}", ADMINS, "roles spare"),
+    Attempt("GET /secrets", ADMINS),
+    Attempt("PUT /secrets/{name}", ADMINS, "new", {"value": "v"}),
+    Attempt("DELETE /secrets/{name}", ADMINS, "spare"),
+    Attempt("GET /agents", ALL),
+    Attempt("PUT /agents/{agent}/skill-grants/{skill}", ADMINS, "bot Open", {"status": "Active"}),
+    Attempt("GET /actions", ALL),
+    Attempt("GET /tool-policy", ADMINS),
+    Attempt("POST /mcp-servers/{name}/import", (403, 403, 404), "none", {}),
+    Attempt("GET /skills", ALL),
+    Attempt("POST /skills", CREATED, body={"name": "Of $me", "instructions": "Do it."}),
+    Attempt("POST /skills/import", ALL, body=b"---\nname: From $me\n---\nDo it."),
+    Attempt("POST /skills/import", ADMINS, "?skillId=Spare", b"---\nname: Spare\n---\nDo it again."),
+    *(
+        attempt
+        for rest, more in [("", ""), ("/versions", ""), ("/versions/{version}", "1"), ("/export", ""), ("/access", "")]
+        for attempt in (
+            Attempt(f"GET /skills/{{skill}}{rest}", ALL, f"Open {more}"),
+            Attempt(f"GET /skills/{{skill}}{rest}", (404, 404, 200), f"Private {more}"),
+        )
+    ),
+    Attempt("GET /skills/{skill}/access", AUDITORS, "Open ?user=owner"),
+    Attempt("GET /skills/{skill}/explain", ADMINS, "Open ?agent=bot"),
+    Attempt("GET /shared-skills", ALL),
+    Attempt("GET /shared-skills", AUDITORS, "?user=owner"),
+    Attempt("PATCH /skills/{skill}", ADMINS, "Open", {"description": "New"}),
+    Attempt("PATCH /skills/{skill}", (404, 404, 200), "Private", {"description": "New"}),
+    Attempt("PUT /skills/{skill}/permissions", ADMINS, "Open", {"items": []}),
+    Attempt("DELETE /skills/{skill}", ADMINS, "Spare"),
+    Attempt("POST /runs", CREATED, body={"agent": "bot", "input": "Go"}),
+    Attempt("POST /invocations", (403, 403, 201), body={"action": "wire"}),
+    Attempt("POST /realtime-sessions", CREATED, body={"agent": "voice"}),
+    Attempt("GET /runs", ALL),
+    Attempt("GET /runs/{id}", READERS, "$ended"),
+    Attempt("GET /runs/{id}/steps", READERS, "$ended"),
+    Attempt("GET /runs/{id}/events", READERS, "$ended"),
+    Attempt("POST /runs/{id}/answer", (404, 403, 403), "$waiting", {"id": "$question", "answer": "Because"}),
+    Attempt("POST /runs/{id}/cancel", DECIDERS, "$cancellable"),
+    Attempt("DELETE /runs/{id}", (404, 403, 204), "$spare"),
+    Attempt("PUT /search-documents/{scope}/{id}", (403, 403, 204), "docs new", {"title": "New", "text": "Words"}),
+    Attempt("DELETE /search-documents/{scope}/{id}", (403, 403, 204), "docs spare"),
+    Attempt("GET /agent/plans", ALL),
+    Attempt("GET /agent/plans/{id}", READERS, "$plan"),
+    Attempt("POST /agent/plans/resolve", DECIDERS, body={"planId": "$plan", "decision": "deny"}),
+    Attempt("GET /agent/approvals", ALL),
+    Attempt("GET /agent/approvals/{id}", READERS, "$approval"),
+    Attempt("POST /agent/approvals/{id}/touch", DECIDERS, "$approval"),
+    Attempt("POST /agent/approvals/resolve", DECIDERS, body={"approvalId": "$approval", "decision": "denied"}),
+    Attempt("GET /conversations", ALL),
+    Attempt("GET /conversations/{id}/messages", ALL, "chat"),
+    Attempt("GET /conversations/{id}/skills", ALL, "chat"),
+    Attempt("DELETE /conversations/{id}/skills/{skill}", NOBODY, "chat Open"),
+    Attempt("GET /routines", ALL),
+    Attempt("POST /routines", CREATED, body={"name": "r", "cron": "0 0 29 2 *", "agent": "bot", "input": "Go"}),
+    Attempt("GET /routines/{id}", NOBODY, "$routine"),
+    Attempt("DELETE /routines/{id}", NOBODY, "$routine"),
+    Attempt("GET /audit", AUDITORS),
+    Attempt("GET /audit/verify", AUDITORS),
+    Attempt("GET /audit/summary", AUDITORS),
+    Attempt("GET /audit/schemas", ALL),
+    Attempt("POST /mcp", ALL, body={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
+    Attempt("GET /mcp", (405, 405, 405)),
+    Attempt("DELETE /mcp", (405, 405, 405)),
+]
+
+
+def filled_in(value, names):
+    match value:
+        case dict():
+            return {key: filled_in(item, names) for key, item in value.items()}
+        case bytes():
+            return filled_in(value.decode(), names).encode()
+        case str():
+            return re.sub(r"\$(\w+)", lambda name: names[name[1]], value)
+    return value
+
+
+def request_for(attempt, names):
+    values, _, query = filled_in(attempt.values, names).partition("?")
+    method, path = attempt.route.split()
+    path = re.sub(r"\{\w+\}", "{}", path).format(*values.split())
+    return method, f"{path}?{query}" if query else path, filled_in(attempt.body, names)
+
+
+def test_every_route_is_in_the_table():
+    assert {attempt.route for attempt in ATTEMPTS} == {f"{route.method} {route.path}" for route in api_routes()}
+
+
+def test_each_route_answers_each_kind_of_caller_as_the_table_says(ws, workspace_on):
+    ids = furnish(ws)
+    outsider = replace(workspace_on(ws.deployment).admin, workspace=ws.path)
+    callers = [outsider, ws.user("member"), ws.user("auditor", roles=["auditors"]), ws.admin]
+    wrong = []
+    for attempt in ATTEMPTS:
+        headers = {"Accept": "application/json, text/event-stream"}
+        headers |= {"Content-Type": "text/markdown"} if isinstance(attempt.body, bytes) else {}
+        method, path, body = request_for(attempt, ids | {"me": "nobody"})
+        content = {"content" if isinstance(body, bytes) else "json": body}
+        found = [http.request(method, ws.admin.url(path), headers=headers, **content).status_code]
+        for caller in callers:
+            found.append(caller.request(*request_for(attempt, ids | {"me": caller.name}), headers=headers).status_code)
+        if found != (expected := [attempt.stranger, attempt.stranger, *attempt.statuses]):
+            wrong.append(f"{attempt.route} {attempt.values}: {found}, not {expected}")
+    assert not wrong, "\n".join(wrong)
+
+
+def test_lists_hold_only_what_the_caller_may_see(ws):
+    ids = furnish(ws)
+    callers = [ws.user("member"), ws.user("auditor", roles=["auditors"]), ws.admin]
+    ws.admin.get(f"/agent/plans/{ids['plan']}"), ws.admin.get(f"/agent/approvals/{ids['approval']}")
+
+    def who_finds(path, wanted=""):
+        return [caller.name for caller in callers if any(wanted in str(item) for item in caller.items(path))]
+
+    for path in ("/runs", "/agent/plans", "/agent/approvals"):
+        assert who_finds(path) == ["auditor", "admin"]
+    for path in ("/conversations", "/conversations/chat/messages", "/routines"):
+        assert who_finds(path) == []
+    assert who_finds("/keys", ids["key"]) == who_finds("/skills", "Private") == who_finds("/actions") == ["admin"]
