@@ -28,7 +28,8 @@ def main() -> int:
     parser.add_argument("--rounds", type=positive, default=10, help="default: %(default)s; four have every trouble")
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    for name in ("aiokafka", "aiohttp.server", "asyncio"):  # They report every connection that a kill cuts.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     tell, folder = partial(print, flush=True), Path(tempfile.mkdtemp(prefix="sayso-chaos-"))
     tell(f"Seed {options.seed}: {options.runs} runs in {options.rounds} rounds. Logs: {folder}")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sayso.runtime.schema import STATEFUL_SERVICES
 from tests.support import Deployment, Replica, eventually
+from tests.support.deployment import EVERY_SERVICE
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
@@ -28,15 +29,16 @@ _one_at_a_time = threading.Lock()
 
 
 def forking(deployment: Deployment) -> Deployment:
-    deployment.replicas = [_ForkedReplica(each.service, each.log, each.env) for each in deployment.replicas]
+    deployment.replicas = [ForkedReplica(each.service, each.log, each.env) for each in deployment.replicas]
     return deployment
 
 
-class _ForkedReplica(Replica):
+class ForkedReplica(Replica):
     def start(self, *, wait: bool = True) -> None:
         if not self.running:
             self.log.touch()
-            self.process = _Child(["serve", self.service, "--port", str(self.port)], self.env, self.log)
+            services = [] if self.service == EVERY_SERVICE else [self.service]
+            self.process = _Child(["serve", *services, "--port", str(self.port)], self.env, self.log)
             self.frozen = self._was_ready = False
         super().start(wait=wait)
 
