@@ -61,7 +61,7 @@ def revive(replicas: Iterable[Replica]) -> None:
             for replica in replicas:
                 replica.wait_until_ready()
             return True
-        time.sleep(1)
+        time.sleep(3)
         return False
 
     eventually(all_are_ready, timeout=240)
@@ -153,6 +153,8 @@ async def _rewind_all(topics: Topics) -> None:
             await consumer.start()
             partitions = [TopicPartition(topics.name(topic), n) for n in range(PARTITIONS)]
             consumer.assign(partitions)
+            if topic == "audit-intake":  # Read since the workspace was made. A misnamed group would rewind nothing.
+                assert {await consumer.committed(partition) for partition in partitions} != {None}
             await consumer.commit(dict.fromkeys(partitions, 0))
         finally:
             await consumer.stop()
