@@ -26,7 +26,7 @@ def contained(work: Callable[[], T], otherwise: T) -> T:
 
     most_memory = psutil.Process().memory_info().vms + _MEMORY_BYTES
     reading, writing = os.pipe()
-    with open(reading, "rb") as answers:
+    with os.fdopen(reading, "rb") as answers:
         try:
             if (child := os.fork()) == 0:
                 _answer(work, writing, most_memory)
@@ -46,7 +46,7 @@ def _answer(work: Callable[[], Any], writing: int, most_memory: int) -> NoReturn
             signal.signal(number, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         signal.alarm(_PATIENCE_SECONDS)
-        with open(writing, "w", encoding="utf-8") as pipe:
+        with os.fdopen(writing, "w", encoding="utf-8") as pipe:
             pipe.write(jsontext.dumps(work()))
         os._exit(0)
     finally:

@@ -16,6 +16,7 @@ from sayso.schema_costs import Costs
 T = TypeVar("T")
 
 MASK = "••••••"
+_TOO_LONG = "checking it against its schema takes too long"
 
 
 class Schema:
@@ -35,8 +36,8 @@ class Schema:
 
     def objection(self, value: Any, *, undecided: frozenset[str] | None = None) -> str | None:
         """Why the value is invalid. With `undecided`, it is only part of an input, and may lack keys."""
-        too_long = "checking it against its schema takes too long"
-        return self._in_time(value, lambda: self._objection(value, undecided), too_long)
+        objection: str | None = self._in_time(value, lambda: self._objection(value, undecided), _TOO_LONG)
+        return objection
 
     def _in_time(self, value: Any, work: Callable[[], T], otherwise: T) -> T:
         return work() if self._costs.checks_cheaply(value) else contained(work, otherwise)
@@ -142,7 +143,7 @@ def _matcher(pattern: str) -> Any:
 
 
 def _for_index(parts: list[Json], index: int) -> list[Any]:
-    found = []
+    found: list[Any] = []
     for part in parts:
         for keyword in ("prefixItems", "items", "additionalItems", "unevaluatedItems", "contains"):
             schemas = part.get(keyword)

@@ -55,7 +55,7 @@ def api_routes() -> list[Route]:
 
 
 def asyncapi() -> Any:
-    """sayso's own subscribers take batches of bytes, so the topics are declared here with the models that they carry."""
+    """sayso's own subscribers take batches of bytes, so the topics are declared here with their models."""
     broker = KafkaBroker("localhost:9092")
 
     def named(topic: Topic) -> dict[str, str]:

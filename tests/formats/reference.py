@@ -43,9 +43,9 @@ A release may add to those three, so clients must pass over fields and values th
 
 {_table(["What", "Limit", "Past it"], _limits())}
 
-A workspace sets the following in its file. A dash means no limit. Past `maxQueuedRuns` or `maxRequestsPerSecond`, which
-each process counts for itself, HTTP gets 429 with `Retry-After` and requests on Kafka wait. A run that passes its agent's
-`limits` fails with `limit_exceeded`.
+A workspace sets the following in its file. A dash means no limit. Past `maxQueuedRuns` or `maxRequestsPerSecond`
+(which each process counts for itself), HTTP gets 429 with `Retry-After` and requests on Kafka wait. A run that passes
+its agent's `limits` fails with `limit_exceeded`.
 
 {_table(["Field", "Default"], _own_limits())}
 

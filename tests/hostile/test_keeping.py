@@ -41,7 +41,7 @@ async def has_handled(topics, topic):
     group = f"{topics.prefix}.{READERS[topic]}.{topic}"
     async with AIOKafkaConsumer(bootstrap_servers=topics.servers, group_id=group, enable_auto_commit=False) as asker:
         ends = await asker.end_offsets([TopicPartition(topics.name(topic), number) for number in range(2)])
-        return all([(await asker.committed(partition) or 0) == end for partition, end in ends.items()])  # noqa: C419
+        return all([(await asker.committed(partition) or 0) == end for partition, end in ends.items()])
 
 
 def settle(deployment):
