@@ -36,10 +36,9 @@ class Schema:
 
     def objection(self, value: Any, *, undecided: frozenset[str] | None = None) -> str | None:
         """Why the value is invalid. With `undecided`, it is only part of an input, and may lack keys."""
-        objection: str | None = self._in_time(value, lambda: self._objection(value, undecided), _TOO_LONG)
-        return objection
+        return self._in_time(value, lambda: self._objection(value, undecided), _TOO_LONG)
 
-    def _in_time(self, value: Any, work: Callable[[], T], otherwise: T) -> T:
+    def _in_time(self, value: Any, work: Callable[[], T], otherwise: Any) -> T:
         return work() if self._costs.checks_cheaply(value) else contained(work, otherwise)
 
     def _objection(self, value: Any, undecided: frozenset[str] | None) -> str | None:
