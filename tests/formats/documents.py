@@ -75,7 +75,7 @@ def asyncapi() -> Any:
         schemas |= schema.pop("$defs", {}) | {data.__name__: schema}
     by_type = {name: {"$ref": f"#/components/schemas/{data.__name__}"} for name, data in AUDIT_TYPES.items()}
     document["channels"][f"sayso.{Topic.AUDIT}"]["x-data-by-type"] = by_type
-    return document
+    return json.loads(json.dumps(document, sort_keys=True))  # FastStream keeps its publishers in a set.
 
 
 def documents() -> dict[str, Any]:
