@@ -1,5 +1,6 @@
 """Work in native code whose cost a user chooses. Nothing can interrupt that, but a forked process can be ended."""
 
+import faulthandler
 import os
 import resource
 import signal
@@ -39,6 +40,7 @@ def contained(work: Callable[[], T], otherwise: T) -> T:
 def _answer(work: Callable[[], Any], writing: int, most_memory: int) -> NoReturn:
     try:
         os.close(2)  # Rust reports a refused allocation there, among the logs.
+        faulthandler.disable()  # It may write to a copy of that descriptor.
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError, OSError):  # macOS has no such limit.
             resource.setrlimit(resource.RLIMIT_AS, (most_memory, most_memory))

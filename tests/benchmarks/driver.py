@@ -17,6 +17,7 @@ class HttpDriver:
     def __init__(self, ws, session, agent):
         self.ws, self.agent = ws, agent
         self.approved_at = {}
+        self.reads_plans = False
         self._session = session
 
     async def send(self, method, url, body=None):
@@ -26,8 +27,10 @@ class HttpDriver:
 
     async def approve(self, run):
         assert run["status"] == "waiting", run
-        self.approved_at[run["id"]] = time.monotonic()
         decision = {"planId": run["waitingOn"][0]["id"], "decision": "approve"}
+        if self.reads_plans:
+            await self.send("GET", self.ws.admin.url(f"/agent/plans/{decision['planId']}"))
+        self.approved_at[run["id"]] = time.monotonic()
         await self.send("POST", self.ws.admin.url("/agent/plans/resolve"), decision)
 
     async def pause(self):

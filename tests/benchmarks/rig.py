@@ -108,6 +108,8 @@ class Rig:
 
         async def timed():
             async with driving(ws or self.ws, agent, over_kafka=over_kafka) as driver:
+                # As a person would. Otherwise the wait would include the plan's own way to the approvals service.
+                driver.reads_plans = concurrency == 1
                 target = await _settled(driver) + runs * workload.audit_events(steps)
                 before, began = self.cpu(), time.monotonic()
                 await (
