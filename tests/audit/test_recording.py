@@ -8,8 +8,8 @@ import pytest
 from sayso.api.audit import Head
 from sayso.chain import next_hash
 from sayso.ids import new_id
-from sayso.runtime.database import unpack_headers
 from sayso.runtime.http.paging import Window
+from sayso.runtime.outgoing import unpack_headers
 from sayso_audit.reading import Filters, page_of_events
 from sayso_audit.verifying import verify
 from tests.audit.events import NOON, WORKSPACE, event, record

@@ -49,7 +49,8 @@ class HttpDriver:
         assert (ended := await self._next(run))["output"] == "done", ended
 
     async def audited(self):
-        return (await self.send("GET", self.ws.admin.url("/audit?order=desc&limit=1")))["items"][0]["sequence"]
+        newest = (await self.send("GET", self.ws.admin.url("/audit?order=desc&limit=1")))["items"]
+        return newest[0]["sequence"] if newest else 0
 
 
 class KafkaDriver(HttpDriver):

@@ -12,8 +12,8 @@ from sayso.ids import new_id, utcnow
 from sayso.keyring import Keyring
 from sayso.messages import PUBLIC_TOPICS, Topic
 from sayso.runtime.catalog import catalog_envelope
-from sayso.runtime.database import pack_headers
 from sayso.runtime.envelopes import SIGNATURE, Envelope, Signer
+from sayso.runtime.outgoing import pack_headers
 from tests.chaos.troubles import READERS, append_again
 from tests.faults.given import audit_types, gated_wire, pending
 from tests.support import eventually

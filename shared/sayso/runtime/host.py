@@ -208,7 +208,7 @@ async def serve(
                 asyncio.get_running_loop().add_signal_handler(number, host.stop)
             # Runs make many short-lived objects, and the collector need not walk the libraries' each time.
             gc.freeze()
-            gc.set_threshold(20_000, 20, 20)
+            gc.set_threshold(100_000, 20, 20)
             serving = asyncio.create_task(server.serve([listener]))
             serving.add_done_callback(lambda _: host.stop())
             try:

@@ -10,9 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from sayso.messages import PUBLIC_TOPICS, Topic
 from sayso.runtime import faults
-from sayso.runtime.database import Database, pack_headers, unpack_headers
+from sayso.runtime.database import Database
 from sayso.runtime.envelopes import Envelope, Signer
 from sayso.runtime.faults import Fault
+from sayso.runtime.outgoing import pack_headers, unpack_headers
 from sayso.runtime.tasks import patiently
 from sayso.wire import describe
 

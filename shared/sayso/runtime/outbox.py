@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from sayso.errors import Unavailable
 from sayso.runtime import faults
-from sayso.runtime.database import Database, Row, unpack_headers
+from sayso.runtime.database import Database, Row
 from sayso.runtime.envelopes import Envelope, Publisher, Signer
 from sayso.runtime.faults import Fault
+from sayso.runtime.outgoing import unpack_headers
 from sayso.runtime.tasks import Background, Batcher, every
 
 log = logging.getLogger(__name__)

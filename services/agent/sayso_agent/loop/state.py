@@ -147,6 +147,13 @@ class Tree:
         """Nothing can move until an answer comes or a deadline passes."""
         return self.root.status not in ("queued", "running") and not self.in_flight
 
+    def dismantle(self) -> None:
+        """Once nobody reads it. Without their cycles, its steps are freed at once and not by the collector."""
+        for step in self.steps.values():
+            step.children, step.child_run = {}, None
+        for run in self.runs.values():
+            run.steps, run.open, run.turns = [], {}, []
+
 
 def evolve(tree: Tree, record: Record) -> None:
     match record:

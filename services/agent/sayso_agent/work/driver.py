@@ -154,6 +154,7 @@ class Driver:
             next_seq=lease.seq + bool(decision.records),
             letters_read=self._letters_read,
             parks=parks,
+            over=tree.root.ended,
             sleep_seconds=deadline and deadline - time.time(),
         )
         entry = Entry(tree, advance, decision, moved_runs(tree, decision, self._stored))

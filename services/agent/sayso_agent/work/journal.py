@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from sayso import jsontext
 from sayso.api import runs as api
-from sayso.runtime.database import Database, Row, Transaction, columns
+from sayso.runtime.database import Database, Row, columns
+from sayso.runtime.outgoing import Outgoing
 from sayso.runtime.service import Runtime
 from sayso.runtime.tasks import Batcher
 from sayso_agent.loop.moment import Decision
@@ -18,24 +19,32 @@ from sayso_agent.work import schedule
 from sayso_agent.work.schedule import Advance
 from sayso_agent.work.spans import traced, traced_update
 
-_WRITE = """
-    WITH journaled AS (
-        INSERT INTO journal SELECT * FROM unnest(CAST(:roots AS uuid[]), CAST(:seqs AS int[]), CAST(:records AS text[]))
+_COMMIT = f"""
+    {schedule.ADVANCE}, journaled AS (
+        INSERT INTO journal
+        SELECT * FROM allowed, unnest(CAST(:roots AS uuid[]), CAST(:seqs AS int[]), CAST(:records AS text[]))
+    ), moves AS (
+        SELECT id, version, status, finished_at, progress, string_to_array(readers, chr(10)) AS readers, skills_kept
+        FROM allowed, unnest(CAST(:ids AS uuid[]), CAST(:versions AS int[]), CAST(:statuses AS text[]),
+                             CAST(:finished AS timestamptz[]), CAST(:progress AS text[]), CAST(:readers AS text[]),
+                             CAST(:kept AS text[]))
+             AS m (id, version, status, finished_at, progress, readers, skills_kept)
     ), moved AS (
         UPDATE runs r SET version = m.version, status = m.status, finished_at = m.finished_at, progress = m.progress,
-                          readers = string_to_array(m.readers, chr(10)), skills_kept = m.skills_kept
-        FROM unnest(CAST(:ids AS uuid[]), CAST(:versions AS int[]), CAST(:statuses AS text[]),
-                    CAST(:finished AS timestamptz[]), CAST(:progress AS text[]), CAST(:readers AS text[]),
-                    CAST(:kept AS text[])) AS m (id, version, status, finished_at, progress, readers, skills_kept)
-        WHERE r.id = m.id AND r.id = ANY(:ids)
+                          readers = m.readers, skills_kept = m.skills_kept
+        FROM moves m WHERE r.id = m.id AND r.id = ANY(:ids)
     )
-    DELETE FROM schedule WHERE root_id = ANY(CAST(:over AS uuid[]))
 """
-_OPEN_SUB_RUNS = """
-    INSERT INTO runs (id, root_id, parent_id, workspace, user_id, agent, request)
-    SELECT * FROM unnest(CAST(:ids AS uuid[]), CAST(:roots AS uuid[]), CAST(:parents AS uuid[]),
-                         CAST(:workspaces AS text[]), CAST(:users AS uuid[]), CAST(:agents AS text[]),
-                         CAST(:requests AS text[]))
+# A statement cannot update the rows that it inserts, so a new sub-run is stored with its first move.
+_COMMIT_WITH_SUB_RUNS = f"""
+    {_COMMIT}, opened AS (
+        INSERT INTO runs (id, root_id, parent_id, workspace, user_id, agent, request,
+                          version, status, finished_at, progress, readers, skills_kept)
+        SELECT * FROM unnest(CAST(:sub_ids AS uuid[]), CAST(:sub_roots AS uuid[]), CAST(:parents AS uuid[]),
+                             CAST(:workspaces AS text[]), CAST(:users AS uuid[]), CAST(:agents AS text[]),
+                             CAST(:requests AS text[])) AS new (id, root, parent, workspace, user_id, agent, request)
+        JOIN moves USING (id)
+    )
 """
 _LOAD = """
     SELECT id, request, ARRAY(SELECT records FROM journal WHERE root_id = runs.id ORDER BY seq) AS entries
@@ -70,19 +79,36 @@ class Journal:
         return await self._commits.submit(entry)
 
     async def _write(self, entries: list[Entry]) -> list[list[str] | Exception]:
-        async with self._db.transaction() as tx:
-            mail = await schedule.advance(tx, [entry.advance for entry in entries])
-            held = [entry for entry in entries if entry.advance[:2] in mail]
-            await _open_sub_runs(tx, held)
-            over = [e.tree.root.id for e in held if e.advance.parks and e.tree.root.ended and not mail[e.advance[:2]]]
-            written = [entry for entry in held if entry.decision.records]
-            if written or over:
-                await tx.rows(_WRITE, **_journal_rows(written), **_run_rows(written), over=over)
-            for entry in written:
-                _announce(tx, entry)
-        for entry in written:
-            self._wake_readers(entry)
+        mail = await self._write_those_held(entries)
+        for entry in entries:
+            if entry.decision.records and entry.advance[:2] in mail:
+                self._wake_readers(entry)
         return [mail[entry.advance[:2]] if entry.advance[:2] in mail else Fenced() for entry in entries]
+
+    async def _write_those_held(self, entries: Sequence[Entry]) -> dict[tuple[str, str], list[str]]:
+        """Gives the unread mail of each run that was written, by run and token."""
+        while entries:
+            rows = await self._write_if_all_held(entries)
+            mail = {(row.root_id, row.token): row.mail for row in rows}
+            if rows and rows[0].allowed:
+                return mail
+            entries = [entry for entry in entries if entry.advance[:2] in mail]
+        return {}
+
+    async def _write_if_all_held(self, entries: Sequence[Entry]) -> Sequence[Row]:
+        """Either way, gives a row for each run that is still held."""
+        written, outgoing = [entry for entry in entries if entry.decision.records], Outgoing()
+        for entry in written:
+            _announce(outgoing, entry)
+        sub_runs = _sub_run_rows(written)
+        return await self._db.commit_at_once(
+            _COMMIT_WITH_SUB_RUNS if sub_runs["sub_ids"] else _COMMIT,
+            outgoing,
+            **columns([entry.advance for entry in entries], *Advance._fields),
+            **_journal_rows(written),
+            **_run_rows(written),
+            **sub_runs,
+        )
 
     def _wake_readers(self, entry: Entry) -> None:
         self._hints.send(f"steps {entry.tree.root.id}", urgent=False)
@@ -124,28 +150,25 @@ def _run_rows(entries: Sequence[Entry]) -> dict[str, list[object]]:
     return columns(rows, "ids", "versions", "statuses", "finished", "progress", "readers", "kept")
 
 
-async def _open_sub_runs(tx: Transaction, entries: Sequence[Entry]) -> None:
+def _sub_run_rows(entries: Sequence[Entry]) -> dict[str, list[object]]:
     rows = []
     for entry in entries:
         tree, root = entry.tree, entry.tree.request
         for run in [tree.runs[record.run] for record in entry.decision.records if isinstance(record, SubRunOpened)]:
             parent_id, request = run.parent and run.parent.id, jsontext.dumps(request_of(tree, run))
             rows.append((run.id, tree.root.id, parent_id, root.workspace, root.user_id, run.agent, request))
-    if rows:
-        await tx.rows(
-            _OPEN_SUB_RUNS, **columns(rows, "ids", "roots", "parents", "workspaces", "users", "agents", "requests")
-        )
+    return columns(rows, "sub_ids", "sub_roots", "parents", "workspaces", "users", "agents", "requests")
 
 
-def _announce(tx: Transaction, entry: Entry) -> None:
+def _announce(outgoing: Outgoing, entry: Entry) -> None:
     tree, workspace = entry.tree, entry.tree.request.workspace
     for message in entry.decision.messages.values():
-        tx.send(traced(message, tree))
+        outgoing.send(traced(message, tree))
     for type, data in entry.decision.events:
-        tx.audit(workspace, type, data, root_run_id=tree.root.id)
+        outgoing.audit(workspace, type, data, root_run_id=tree.root.id)
     for run, progress in entry.moved if tree.request.via_kafka else ():
         if run is tree.root and (run.ended or run.status == "waiting"):
-            tx.publish(traced_update(update_envelope(workspace, entry.view(run, progress)), tree))
+            outgoing.publish(traced_update(update_envelope(workspace, entry.view(run, progress)), tree))
 
 
 async def read_journals(db: Database, root_ids: Sequence[str]) -> dict[str, Row]:

@@ -59,20 +59,32 @@ _RENEW = f"""
     RETURNING s.root_id, s.token, cardinality(s.mail) > 0 AS has_mail
 """
 
+# The fence, as the start of `Database.commit_at_once`: it allows a batch only if every run in it is still held.
 # A run parks only if its mailbox is empty, checked under its lock, so no wake-up is lost.
-_ADVANCE = f"""
-    WITH locked AS ({_LOCKED})
-    UPDATE schedule s SET
-        seq = c.next_seq,
-        mail = s.mail[c.read + 1:],
-        token = CASE WHEN c.parks AND cardinality(s.mail) = c.read THEN NULL ELSE s.token END,
-        due_at = CASE WHEN c.parks AND cardinality(s.mail) = c.read
-                      THEN clock_timestamp() + make_interval(secs => c.sleep) ELSE s.due_at END
-    FROM unnest(CAST(:roots AS uuid[]), CAST(:tokens AS uuid[]), CAST(:seqs AS int[]), CAST(:next_seqs AS int[]),
-                CAST(:read AS int[]), CAST(:parks AS bool[]), CAST(:sleep AS float8[]))
-         AS c (root_id, token, seq, next_seq, read, parks, sleep) JOIN locked USING (root_id)
-    WHERE s.root_id = c.root_id AND s.token = c.token AND s.seq = c.seq
-    RETURNING s.root_id, c.token, s.mail
+ADVANCE = """
+    held AS (
+        SELECT c.*, s.mail[c.read + 1:] AS mail, c.parks AND cardinality(s.mail) = c.read AS parked
+        FROM unnest(CAST(:root_id AS uuid[]), CAST(:token AS uuid[]), CAST(:seq AS int[]), CAST(:next_seq AS int[]),
+                    CAST(:letters_read AS int[]), CAST(:parks AS bool[]), CAST(:over AS bool[]),
+                    CAST(:sleep_seconds AS float8[]))
+             AS c (root_id, token, seq, next_seq, read, parks, over, sleep)
+        JOIN schedule s ON s.root_id = c.root_id AND s.token = c.token AND s.seq = c.seq
+        WHERE s.root_id = ANY(:root_id) ORDER BY s.root_id FOR UPDATE OF s
+    ), allowed AS (
+        SELECT FROM held HAVING count(*) = cardinality(:root_id)
+    ), advanced AS (
+        UPDATE schedule s SET
+            seq = held.next_seq,
+            mail = held.mail,
+            token = CASE WHEN parked THEN NULL ELSE s.token END,
+            due_at = CASE WHEN parked THEN clock_timestamp() + make_interval(secs => sleep) ELSE s.due_at END
+        FROM held, allowed WHERE s.root_id = held.root_id AND s.root_id = ANY(:root_id) AND NOT (parked AND held.over)
+    ), finished AS (
+        DELETE FROM schedule USING allowed
+        WHERE root_id = ANY(ARRAY(SELECT root_id FROM held WHERE parked AND held.over))
+    ), answer AS (
+        SELECT root_id, token, mail FROM held
+    )
 """
 
 _RELEASE = """
@@ -118,6 +130,7 @@ class Advance(NamedTuple):
     next_seq: int
     letters_read: int
     parks: bool
+    over: bool
     sleep_seconds: float | None
 
 
@@ -141,12 +154,6 @@ async def renew(db: Database, leases: Sequence[Lease], seconds: float) -> dict[t
     """For each lease that still holds, by run and token: whether there is mail."""
     held = columns([(lease.root_id, lease.token) for lease in leases], "roots", "tokens")
     return {(row.root_id, row.token): row.has_mail for row in await db.rows(_RENEW, seconds=seconds, **held)}
-
-
-async def advance(tx: Transaction, advances: Sequence[Advance]) -> dict[tuple[str, str], list[str]]:
-    """The fence. For each run that is still held, by run and token: its unread mail."""
-    arrays = columns(advances, "roots", "tokens", "seqs", "next_seqs", "read", "parks", "sleep")
-    return {(row.root_id, row.token): row.mail for row in await tx.rows(_ADVANCE, **arrays)}
 
 
 async def release(db: Database, lease: Lease, after_seconds: float) -> None:

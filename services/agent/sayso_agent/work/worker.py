@@ -67,6 +67,7 @@ class Worker:
 
     def _finished(self, driver: Driver) -> None:
         self._drivers.discard(driver)
+        driver.tree.dismantle()
         if self._backlog:
             self._runtime.hints.tell("queued")
 
