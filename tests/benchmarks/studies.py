@@ -147,13 +147,14 @@ def slow_model(ground, _rounds):
 
 
 def scale_out(ground, _rounds):
-    """1, 2 and 4 agent replicas, each held to 20 runs at once, on a model that takes 0.2 s a turn."""
+    """1, 2 and 4 agent replicas, each held to 20 runs at once, on a model that takes 1 s a turn."""
     figures = {}
+    # The model is slow enough that four replicas wait on it, and not on the cores that they share.
     for count in (1, 2, 4):
         with ground.sayso(replicas={"agent": count}, env={"SAYSO_MAX_RUNS": "20"}) as rig:
-            rig.ws.apply(**workload.agent("slow", turn_seconds=0.2))
+            rig.ws.apply(**workload.agent("slow", turn_seconds=1))
             rig.measure(100, 40)
-            throughput = rig.measure(160 * count, 40 * count, agent="slow")["runs_per_s"]
+            throughput = rig.measure(120 * count, 40 * count, agent="slow")["runs_per_s"]
             figures[f"{count} agent replicas"] = {"runs_per_s": round(throughput, 1)}
     return figures
 
