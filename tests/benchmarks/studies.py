@@ -3,6 +3,7 @@
 import os
 import statistics
 import subprocess
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -24,9 +25,10 @@ PEERS = ("langgraph", "dbos")
 def _in_turns(rounds, measures):
     """Alternates the measures, so that a slow spell of the machine falls on all alike."""
     samples = defaultdict(list)
-    for _ in range(rounds):
+    for turn in range(1, rounds + 1):
         for name, measure in measures.items():
             samples[name].append(measure())
+            print(f"Round {turn} of {rounds}, {name}: {medians(samples[name][-1:])}", file=sys.stderr)
     return {name: medians(each) for name, each in samples.items()}
 
 
