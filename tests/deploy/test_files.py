@@ -62,6 +62,14 @@ def test_every_setting_that_the_files_name_exists():
         assert set(re.findall(r"SAYSO_[A-Z_]*[A-Z]", file.read_text())) <= known, file
 
 
+def test_compose_passes_on_every_setting_that_suits_its_own_broker():
+    passed = {*COMPOSE["agent"]["environment"], *COMPOSE["console"]["environment"]}
+    left_out = {f"SAYSO_{name.upper()}" for name in Settings.model_fields} - passed
+    unsuited = ("TLS", "CA_FILE", "CERT_FILE", "KEY_FILE", "SASL_MECHANISM", "USERNAME", "PASSWORD", "REPLICATION")
+    assert left_out == {f"SAYSO_KAFKA_{name}" for name in unsuited}
+    assert COMPOSE["migrate"]["environment"] == COMPOSE["agent"]["environment"]
+
+
 def test_compose_runs_every_service_so_that_it_can_scale_and_stop_cleanly():
     for name in SERVICES:
         service = COMPOSE[name]

@@ -1,6 +1,7 @@
 """The examples of docs/models.md and docs/tools.md."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,17 +11,28 @@ import sayso.plugins
 from sayso.catalog.document import Document
 from sayso_agent.models.turns import Prompt
 from sayso_agent.tools.outcomes import Outcome
+from tests.cli.processes import environment, serving
 from tests.outbound.world import CONTEXT, workspace
+from tests.support import ChatModel, free_port, say
 
 
-def example(page, language):
-    return re.search(f"```{language}\n(.*?)```", (Path(__file__).parents[2] / "docs" / page).read_text(), re.S)[1]
+def example(page, language, nth=0):
+    return re.findall(f"```{language}\n(.*?)```", (Path(__file__).parents[2] / "docs" / page).read_text(), re.S)[nth]
 
 
 @pytest.fixture
 def plugins(plugins, monkeypatch):
     monkeypatch.setattr(sayso.plugins, "registered", plugins)
     return plugins
+
+
+def test_the_commands_reach_a_local_model(tmp_path, loopback):
+    model, port = ChatModel(loopback, say("I can plan.")), free_port()
+    up = example("models.md", "sh").strip().replace("http://127.0.0.1:11434/v1", model.url)
+    run = example("models.md", "sh", 1).replace("8700", str(port))
+    with serving(f"exec {up} --port {port}", tmp_path):
+        done = subprocess.run(["bash", "-ec", run], cwd=tmp_path, env=environment(), capture_output=True, text=True)
+    assert done.returncode == 0 and "I can plan." in done.stdout, done.stdout + done.stderr
 
 
 async def test_the_scripted_model_calls_the_python_action(models, tools):
