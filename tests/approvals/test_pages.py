@@ -9,15 +9,16 @@ import yaml
 from standardwebhooks import Webhook
 
 from tests.support import Run, call, eventually, say
+from tests.support.manual import blocks
 
 ROOT = Path(__file__).parents[2]
 
 
 def examples(page, language, replacements):
-    text = (ROOT / "docs" / page).read_text()
+    found = blocks(page, language)
     for placeholder, value in replacements.items():
-        text = text.replace(placeholder, value)
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+        found = [block.replace(placeholder, value) for block in found]
+    return found
 
 
 def send(caller, example):

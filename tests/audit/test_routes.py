@@ -1,12 +1,10 @@
-import re
-
 import jsonschema_rs
 import pytest
 
 from sayso.api.audit import AuditItem, Head
 from sayso.chain import ChainCheck
 from tests.support import eventually
-from tests.support.deployment import ROOT
+from tests.support.manual import blocks
 
 GUARDED = ("/audit", "/audit/verify", "/audit/summary")
 
@@ -44,7 +42,7 @@ def test_an_export_checks_offline_and_matches_the_published_schemas(ws):
 def test_the_manuals_check_of_an_export_works(ws):
     ws.apply(roles=[{"name": "a"}])
     items, names = at_least(ws.admin, 2), {}
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "audit.md").read_text(), re.DOTALL)[1], names)
+    exec(blocks("audit.md", "python")[0], names)
 
     assert ws.admin.get("/audit/verify", **names["head_of"](items))["ok"]
     with pytest.raises(ValueError, match="event 2"):

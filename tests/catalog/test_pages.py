@@ -5,11 +5,13 @@ from pathlib import Path
 
 import yaml
 
+from tests.support.manual import blocks
+
 DOCS = Path(__file__).parents[2] / "docs"
 
 
 def examples(page):
-    return [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", (DOCS / page).read_text(), re.S)]
+    return [yaml.safe_load(block) for block in blocks(page, "yaml")]
 
 
 def test_the_page_on_skills(ws):

@@ -1,16 +1,12 @@
 """The commands and code of the docs, as they stand there. Only the port is another."""
 
-import re
 import subprocess
 import sys
 
 from tests.cli.processes import environment, serving
 from tests.support import free_port
 from tests.support.deployment import ROOT
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
+from tests.support.manual import blocks
 
 
 def output(command, folder, **env):

@@ -6,7 +6,6 @@ import io
 import json
 import re
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -14,6 +13,7 @@ from sayso_console.pages import PAGES
 from tests.console.shop import open_shop, waiting_call, waiting_plan
 from tests.console.visitors import token_in
 from tests.support import Replica, Response, call, eventually, say, step
+from tests.support.manual import blocks
 
 
 def test_a_link_leads_through_sign_in_and_back(ws, visitor_of):
@@ -251,8 +251,7 @@ def test_exports_start_no_formula_and_keep_the_chain(ws, admin):
 def console_apart(ws, tmp_path):
     """A second console with no database, the same secret, an https address and cards of its own."""
     (tmp_path / "cards").mkdir()
-    manual = (Path(__file__).parents[2] / "docs/console.md").read_text()
-    (tmp_path / "cards/approval.html").write_text(re.search(r"```jinja\n(.*?)```", manual, re.DOTALL)[1])
+    (tmp_path / "cards/approval.html").write_text(blocks("console.md", "jinja")[0])
     (tmp_path / "cards/plan.html").write_text("<p>Our own {{ plan.title }}</p>")
     env = {name: value for name, value in ws.deployment.env.items() if name != "SAYSO_DATABASE_URL"}
     env |= {

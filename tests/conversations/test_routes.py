@@ -1,8 +1,7 @@
 import json
-import re
 
 from tests.support import eventually, say
-from tests.support.deployment import ROOT
+from tests.support.manual import blocks
 
 YEARLY = {"name": "Digest", "cron": "0 9 1 1 *", "timezone": "Asia/Tokyo", "agent": "bot", "input": "Go."}
 
@@ -22,7 +21,7 @@ def test_people_manage_their_own_routines(ws):
 
 
 def test_the_manuals_routine_is_accepted(ws):
-    body = json.loads(re.search(r"```json\n(.*?)```", (ROOT / "docs" / "conversations.md").read_text(), re.DOTALL)[1])
+    body = json.loads(blocks("conversations.md", "json")[0])
     ws.agent(body["agent"], say("Done"))
     assert body.items() <= ws.admin.post("/routines", body).items()
 

@@ -16,6 +16,7 @@ from tests.support.deployment import ROOT
 
 DEPLOY = ROOT / "deploy"
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+SETTINGS = {f"SAYSO_{name.upper()}" for name in Settings.model_fields}
 
 
 def acls(*arguments):
@@ -56,7 +57,7 @@ def test_other_teams_get_public_topics_only(role):
 
 
 def test_every_setting_that_the_files_name_exists():
-    known = {f"SAYSO_{name.upper()}" for name in Settings.model_fields} | {"SAYSO_URL", "SAYSO_KEY"}
+    known = SETTINGS | {"SAYSO_URL", "SAYSO_KEY"}
     files = [ROOT / "docker-compose.yml", ROOT / "docs/deployment.md", ROOT / "docs/monitoring.md"]
     for file in [*files, *DEPLOY.rglob("*.y*ml")]:
         assert set(re.findall(r"SAYSO_[A-Z_]*[A-Z]", file.read_text())) <= known, file
@@ -64,7 +65,7 @@ def test_every_setting_that_the_files_name_exists():
 
 def test_compose_passes_on_every_setting_that_suits_its_own_broker():
     passed = {*COMPOSE["agent"]["environment"], *COMPOSE["console"]["environment"]}
-    left_out = {f"SAYSO_{name.upper()}" for name in Settings.model_fields} - passed
+    left_out = SETTINGS - passed
     unsuited = ("TLS", "CA_FILE", "CERT_FILE", "KEY_FILE", "SASL_MECHANISM", "USERNAME", "PASSWORD", "REPLICATION")
     assert left_out == {f"SAYSO_KAFKA_{name}" for name in unsuited}
     assert COMPOSE["migrate"]["environment"] == COMPOSE["agent"]["environment"]

@@ -32,6 +32,7 @@ Modules
     script, chat      Turns (`say`, `call`, `together`, `propose`, `step`); `ChatModel.prompts` holds what it was shown.
     loopback          `Endpoint.requests` and `.inputs`; `Response` for a raw answer; `Latch` to keep a caller waiting.
     deployment        `Replica.kill`, `terminate`, `freeze`, `thaw`, `start`; `Deployment.cli`, `sql`, `topics`.
+    manual            `blocks(page, language)`: the examples on a page of docs/.
     waiting           `eventually`, `race`.
     plugins           The Python actions and hooks that every process loads.
 
