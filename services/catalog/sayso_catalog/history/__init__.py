@@ -1,1 +1,0 @@
-"""What each write changed, field by field."""
