@@ -15,8 +15,8 @@ import uvloop
 from sayso import Client
 from sayso.api.policy import PolicyTrial
 from sayso_agent.budgets.ledger import Budgets, RunLedger
+from sayso_agent.leases import Lease
 from sayso_agent.loop.environment import BudgetCheck
-from sayso_agent.work.schedule import Lease
 from sayso_domain.catalog.records import BudgetRecord
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.ids import new_id

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sayso_catalog.history.differences import of_draft
+from sayso_catalog.writing.differences import of_draft
 from tests.catalog.given import URL, action, applying, skill, workspace_with
 from tests.support import eventually
 

@@ -10,6 +10,7 @@ from joserfc import jwt
 from joserfc.jwk import ECKey, OctKey
 
 from sayso_catalog.people import keys
+from sayso_catalog.session_keys import MOST_SESSIONS
 from sayso_domain.ids import utcnow
 from tests.catalog.given import draft_on, refusal, workspace_with
 from tests.support import eventually
@@ -91,10 +92,10 @@ def test_a_code_goes_with_its_verifier_and_the_clients_secret_and_must_match_the
     assert parse_qs(asked.body.decode())["code_verifier"] == ["v"]
 
 
-@pytest.mark.parametrize(("seconds", "ids"), [(0, 1), (3600, keys.MOST_SESSIONS)])
+@pytest.mark.parametrize(("seconds", "ids"), [(0, 1), (3600, MOST_SESSIONS)])
 def test_sessions_reuse_ids(seconds, ids):
     workspace, held = workspace_with(), {}
-    for _ in range(keys.MOST_SESSIONS + 5):
+    for _ in range(MOST_SESSIONS + 5):
         draft = draft_on(type(workspace)(workspace.name, 1, {**workspace.lists, "keys": held}))
         made = keys.issue_for_session(draft, draft.actor, utcnow(), seconds)
         held[made.id] = draft.get("keys", made.id)

@@ -8,6 +8,7 @@ from sayso_agent.connections import routes as connection_routes
 from sayso_agent.connections.accounts import Accounts
 from sayso_agent.connections.tool_lists import ToolLister
 from sayso_agent.gateway import routes as gateway_routes
+from sayso_agent.gateway.driver import HeldSessions, SessionDriver
 from sayso_agent.metrics import read_gauges
 from sayso_agent.runs import cancelling, routes
 from sayso_agent.runs.erasure import erase_expired
@@ -30,7 +31,8 @@ from sayso_platform.service import PeriodicTask, Runtime, Service
 def build(runtime: Runtime, sender: Sender | None = None) -> Service:
     """With a `sender`, every call goes to it, and none to a real tool."""
     effects = Effects(runtime, sender)
-    worker = Worker(effects)
+    sessions = HeldSessions()
+    worker = Worker(effects, partial(SessionDriver, held=sessions))
     intake = Intake(runtime, worker)
     accounts = Accounts(runtime, effects.resources.tokens, worker)
     tool_lister = ToolLister(runtime, effects.resources)
@@ -49,7 +51,7 @@ def build(runtime: Runtime, sender: Sender | None = None) -> Service:
             cancelling.routes(runtime, worker),
             documents.routes(runtime),
             realtime.routes(effects),
-            gateway_routes.routes(effects, worker),
+            gateway_routes.routes(effects, worker, sessions),
             connection_routes.routes(runtime, accounts),
             usage_routes.routes(runtime),
         ],

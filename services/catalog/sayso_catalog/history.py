@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from sayso.api.history import HistoryEntry
 from sayso.errors import Forbidden, Invalid
 from sayso.serialization.wire import Page
-from sayso_catalog.history import store
+from sayso_catalog.writing import history_store
 from sayso_domain.catalog.records import RECORD_TYPES
 from sayso_domain.rules.access import may_audit
 from sayso_platform.http.paging import Paging
@@ -35,7 +35,7 @@ def router(runtime: Runtime) -> APIRouter:
             raise Forbidden("Only admins, and users whose role has canAudit, may read the catalog's history.")
         if kind and kind not in RECORD_TYPES:
             raise Invalid(f"list: there is no such list. The lists are {', '.join(RECORD_TYPES)}.")
-        filters = store.Filters(kind or None, name or None, actor or None, since, until)
-        return await store.page(runtime.db, caller.workspace.name, filters, window)
+        filters = history_store.Filters(kind or None, name or None, actor or None, since, until)
+        return await history_store.page(runtime.db, caller.workspace.name, filters, window)
 
     return routes

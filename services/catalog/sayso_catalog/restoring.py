@@ -8,8 +8,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, w
 from sayso.api.events import AuditData
 from sayso.errors import Unavailable
 from sayso_catalog.pausing.edits import set_paused
-from sayso_catalog.skills import store as skill_store
-from sayso_catalog.writing import store
+from sayso_catalog.writing import skill_store, store
 from sayso_catalog.writing.draft import OPERATOR, Draft
 from sayso_domain.catalog.records import Manifest, UserRecord, manifest_digest
 from sayso_domain.catalog.view import CatalogView

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from sayso_catalog import history
 from sayso_catalog.document import routes as document_routes
-from sayso_catalog.history import routes as history_routes
 from sayso_catalog.openapi import routes as openapi_routes
 from sayso_catalog.pausing import routes as pause_routes
 from sayso_catalog.people import routes as people_routes
@@ -42,7 +42,7 @@ def build(runtime: Runtime) -> Service:
         await egress.close()
 
     routers = [
-        history_routes.router(runtime),  # Before /catalog/{list}, which would take `history` for a list.
+        history.router(runtime),  # Before /catalog/{list}, which would take `history` for a list.
         document_routes.router(runtime),
         people_routes.router(runtime),
         stand_in_routes.router(runtime),

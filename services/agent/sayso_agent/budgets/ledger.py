@@ -13,9 +13,8 @@ from typing import NamedTuple
 from sayso.errors import Invalid
 from sayso.serialization import jsontext
 from sayso_agent.budgets import store
+from sayso_agent.leases import BatchWrite, Lease
 from sayso_agent.loop.environment import BudgetCheck
-from sayso_agent.work.journal import BatchWrite
-from sayso_agent.work.schedule import Lease
 from sayso_domain.catalog.records import BudgetRecord
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.rules.budgets import Charge, Overrun, overrun_of

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Double, bindparam, case, column, delete, exists, extract, func, select, union_all, update
 
+from sayso_agent.leases import BatchWrite
 from sayso_agent.tables import budget_accounts, budget_charges, budget_reservations, budgets, schedule
-from sayso_agent.work.journal import BatchWrite
 from sayso_platform.http.paging import Window
 from sayso_platform.postgres.database import Database, Row, Transaction, columns
 from sayso_platform.postgres.sql import Selection, batch, insert_from, matches, one_of, parameters, seconds, upsert

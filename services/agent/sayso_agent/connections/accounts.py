@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from sayso.api.connections import Connection, SignInAnswer
 from sayso.errors import Invalid, NotFound, Unavailable
-from sayso_agent.connections import store
-from sayso_agent.connections.grants import SignIn
-from sayso_agent.connections.store import Key
-from sayso_agent.connections.tokens import TokenKeeper, audit, key_of
 from sayso_agent.loop.signals import Connected
+from sayso_agent.oauth import store
+from sayso_agent.oauth.grants import SignIn
+from sayso_agent.oauth.store import Key
+from sayso_agent.oauth.tokens import TokenKeeper, audit, key_of
 from sayso_agent.work import schedule
 from sayso_agent.work.schedule import Slot
 from sayso_agent.work.worker import Worker

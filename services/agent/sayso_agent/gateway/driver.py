@@ -14,6 +14,7 @@ from sayso.serialization import jsontext
 from sayso_agent.gateway import store
 from sayso_agent.gateway.answers import WITHDRAWN, Answers, unsettled_view, waits_by_step, waits_of
 from sayso_agent.gateway.archive import StoredCalls
+from sayso_agent.leases import Lease
 from sayso_agent.loop import forgetting
 from sayso_agent.loop.forgetting import Placed
 from sayso_agent.loop.session import OutsideCall, Receipt
@@ -21,7 +22,6 @@ from sayso_agent.loop.signals import Aborted, SessionRequest
 from sayso_agent.loop.state import RunTree
 from sayso_agent.work.driver import Driver, DriverContext
 from sayso_agent.work.journal import Entry
-from sayso_agent.work.schedule import Lease
 
 LINGER_SECONDS = 1
 """How long a process keeps a session's lease after a request or an answer, since the next one often follows at once."""

@@ -11,6 +11,7 @@ from sayso.api.gateway import Call, CallRequest, CallResult, GatewayTools, Sessi
 from sayso.api.runs import Run
 from sayso.errors import Invalid
 from sayso_agent.gateway.answers import with_message
+from sayso_agent.gateway.driver import HeldSessions
 from sayso_agent.gateway.sessions import Requester, Sessions
 from sayso_agent.gateway.tools import tools_for
 from sayso_agent.runs.admission import runnable_agent
@@ -43,10 +44,10 @@ class _CallResponse(Response):
         await (self._sessions.deliver(self._requester, self._call, respond) if self._call.settled else respond())
 
 
-def routes(effects: Effects, worker: Worker) -> APIRouter:
+def routes(effects: Effects, worker: Worker, held: HeldSessions) -> APIRouter:
     runtime = effects.runtime
     router = api_router(runtime, tag="gateway", scopes=GATEWAY)
-    sessions, reader = Sessions(runtime, worker), Reader(runtime)
+    sessions, reader = Sessions(runtime, worker, held), Reader(runtime)
 
     def requester_of(caller: Identity, agent: str, request: Request) -> Requester:
         return Requester(caller, agent, request.is_disconnected)

@@ -10,6 +10,7 @@ from sayso.api.gateway import Call, CallRequest
 from sayso.errors import Conflict, NotFound, TooManyRequests, Unavailable
 from sayso.serialization import jsontext
 from sayso_agent.gateway import store
+from sayso_agent.gateway.driver import HeldSessions
 from sayso_agent.loop.external import MOST_UNSETTLED
 from sayso_agent.loop.session import Receipt
 from sayso_agent.loop.signals import CallRequested, EndRequested, ResultReported, SessionRequest
@@ -46,8 +47,8 @@ class Requester(NamedTuple):
 
 
 class Sessions:
-    def __init__(self, runtime: Runtime, worker: Worker) -> None:
-        self._runtime, self._worker, self._held = runtime, worker, worker.sessions
+    def __init__(self, runtime: Runtime, worker: Worker, held: HeldSessions) -> None:
+        self._runtime, self._worker, self._held = runtime, worker, held
         # This is long enough for another replica to take over from one that has died.
         self._receipt_seconds = runtime.settings.lease_seconds + 15
 

@@ -8,12 +8,12 @@ from sqlalchemy import bindparam, delete, false, func, null, select, update
 from sqlalchemy.dialects import postgresql
 
 from sayso.serialization import jsontext
+from sayso_agent.leases import BatchWrite
 from sayso_agent.loop.external import UNSENT_ANSWER_SECONDS
 from sayso_agent.loop.records import Request, SessionOpened, dump_records
 from sayso_agent.loop.session import EarlierCall
 from sayso_agent.runs import store as run_store
 from sayso_agent.tables import runs, session_calls, session_receipts, sessions
-from sayso_agent.work.journal import BatchWrite
 from sayso_platform.postgres.database import Database, Row
 from sayso_platform.postgres.sql import matches, none_of, one_of, parameters, seconds
 

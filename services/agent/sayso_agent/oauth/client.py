@@ -9,8 +9,8 @@ from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.httpx_client import AsyncOAuth2Client
 
 from sayso.serialization import jsontext
-from sayso_agent.connections import discovery
-from sayso_agent.connections.grants import GrantEnded, Provider, ProviderError, SignIn, Tokens
+from sayso_agent.oauth import discovery
+from sayso_agent.oauth.grants import GrantEnded, Provider, ProviderError, SignIn, Tokens
 from sayso_domain.catalog.credentials import Account
 from sayso_domain.keyring import Keyring
 from sayso_platform.outbound.egress import Egress, redacted

@@ -12,7 +12,7 @@ from mcp.shared.auth_utils import check_resource_allowed, resource_url_from_serv
 
 from sayso.catalog.document import OAuth
 from sayso.serialization import jsontext
-from sayso_agent.connections.grants import Provider, ProviderError
+from sayso_agent.oauth.grants import Provider, ProviderError
 
 _PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 

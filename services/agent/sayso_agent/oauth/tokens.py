@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from sayso.api.events import ConnectionData
 from sayso.errors import Invalid, SaysoError
-from sayso_agent.connections import store
-from sayso_agent.connections.grants import GrantEnded, ProviderError, Tokens
-from sayso_agent.connections.store import Key
+from sayso_agent.oauth import store
+from sayso_agent.oauth.grants import GrantEnded, ProviderError, Tokens
+from sayso_agent.oauth.store import Key
 from sayso_domain.catalog.credentials import Account
 from sayso_domain.catalog.targets import digest_of
 from sayso_platform.outbound.egress import Egress
@@ -23,7 +23,7 @@ from sayso_platform.service import Runtime
 from sayso_platform.tasks import Background, retry_on_outage
 
 if TYPE_CHECKING:
-    from sayso_agent.connections.oauth import OAuth
+    from sayso_agent.oauth.client import OAuth
 
 T = TypeVar("T")
 
@@ -77,7 +77,7 @@ class TokenKeeper:
     async def oauth(self) -> "OAuth":
         async with self._importing:
             if self._oauth is None:
-                module = await asyncio.to_thread(importlib.import_module, "sayso_agent.connections.oauth")
+                module = await asyncio.to_thread(importlib.import_module, "sayso_agent.oauth.client")
                 self._oauth = module.OAuth(self._egress, self._keyring)
         assert self._oauth
         return self._oauth

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from sayso.errors import Conflict
 from sayso.serialization import jsontext
+from sayso_agent.leases import Lease
 from sayso_agent.loop.records import DatabaseRestored, Request, dump_records
 from sayso_agent.loop.state import RunTree
 from sayso_agent.runs import store
-from sayso_agent.work.schedule import Lease
 from sayso_agent.work.worker import Worker
 from sayso_domain.envelopes import Envelope
 from sayso_domain.ids import new_id

@@ -11,7 +11,6 @@ from sayso.errors import Conflict, Forbidden, Invalid, NotFound, TooManyRequests
 from sayso.serialization import jsontext
 from sayso.serialization.wire import Page
 from sayso_agent.events.store import EventStore
-from sayso_agent.events.stream import stream
 from sayso_agent.loop.public import Progress, run_view
 from sayso_agent.loop.records import Request
 from sayso_agent.loop.signals import Answered, Cancelled
@@ -21,6 +20,7 @@ from sayso_agent.runs.erasure import erase
 from sayso_agent.runs.filters import RunFilters
 from sayso_agent.runs.intake import Intake, arrival_of
 from sayso_agent.runs.reading import Reader
+from sayso_agent.runs.stream import stream
 from sayso_agent.runs.undo import start_undoing
 from sayso_agent.work import schedule
 from sayso_agent.work.sealing import sealed_request

@@ -19,9 +19,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import insert
 
-from sayso import limits
 from sayso.serialization.jsontext import Json
-from sayso_agent.loop.state import RunTree
 from sayso_agent.runs.filters import RunFilters
 from sayso_agent.tables import (
     journal,
@@ -47,10 +45,6 @@ from sayso_platform.postgres.sql import (
     parameters,
     seconds,
 )
-
-# The limits on the history that a run reads from its conversation.
-MOST_RUNS = 200
-MOST_BYTES = 512 * limits.KB
 
 _run, _root = runs.c, runs.alias("root")
 
@@ -93,23 +87,9 @@ _scheduled = select(schedule.c.root_id).where(matches(schedule.c.workspace))
 _IS_UNFINISHED = one_of(_run.id, _scheduled) & _run.finished_at.is_(None)
 _READABLE = (_run.user_id == bindparam("me")) | _run.readers.overlap(bindparam("tags"))
 
-_others_in_conversation = (
-    select(runs)
-    .where(matches(_run.user_id, _run.conversation_id), _run.id != bindparam("id"))
-    .order_by(_run.id.desc())
-    .limit(MOST_RUNS)
-)
 _OTHER_AGENT_IN_CONVERSATION = (
     select(_run.id).where(matches(_run.user_id, _run.conversation_id), _IS_ROOT, none_of(_run.agent, "agents")).limit(1)
 )
-_LATEST = _others_in_conversation.with_only_columns(_run.skills_kept, _run.finished_at)
-_size = func.sum(func.octet_length(_run.request) + func.octet_length(_run.progress)).over(order_by=_run.id.desc())
-_ended = (
-    _others_in_conversation.with_only_columns(_run.id, _run.request, _run.progress, _size.label("size"))
-    .where(_run.finished_at <= bindparam("until"))
-    .subquery()
-)
-_ENDED = select(_ended).where(_ended.c.size <= MOST_BYTES).order_by(_ended.c.id.desc())
 
 _EXPIRED = (
     select(_run.id)
@@ -223,24 +203,10 @@ def _ids_matching(*conditions: Expression) -> Selection:
     return select(_run.id).where(*conditions)
 
 
-def _conversation(tree: RunTree) -> dict[str, str | None]:
-    return {"user_id": tree.request.user_id, "conversation_id": tree.request.conversation_id, "id": tree.root.id}
-
-
 async def has_other_agents(db: Database, user_id: str, conversation_id: str, agents: list[str]) -> bool:
     """Whether the conversation has a run of an agent that is not among these."""
     conversation = {"user_id": user_id, "conversation_id": conversation_id}
     return bool(await db.rows(_OTHER_AGENT_IN_CONVERSATION, **conversation, agents=agents))
-
-
-async def latest_in_conversation(db: Database, tree: RunTree) -> Sequence[Row]:
-    """The `skills_kept` and `finished_at` of the conversation's other runs, newest first."""
-    return await db.rows(_LATEST, **_conversation(tree))
-
-
-async def ended_in_conversation(db: Database, tree: RunTree, until: datetime) -> Sequence[Row]:
-    """The conversation's other runs that had ended by then, newest first, up to `MOST_RUNS` and `MOST_BYTES`."""
-    return await db.rows(_ENDED, **_conversation(tree), until=until)
 
 
 async def ended_before(db: Database, workspace: str, before: datetime) -> list[str]:

@@ -19,7 +19,7 @@ from sayso_agent.loop.records import Request
 from sayso_agent.runs.admission import admit_run
 from sayso_agent.runs.intake import Arrival, Intake, arrival_of, request_key
 from sayso_agent.runs.restores import latest_restore, predates
-from sayso_agent.runs.updates import rejection_envelope
+from sayso_agent.work.updates import rejection_envelope
 from sayso_agent.work.worker import Worker
 from sayso_domain.envelopes import Envelope
 from sayso_domain.ids import new_id

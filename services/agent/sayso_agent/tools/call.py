@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sayso.plugins import ActionContext, Plugins
 from sayso.plugins.function_runner import FunctionRunner
 from sayso.serialization.jsontext import Json
-from sayso_agent.connections.tokens import TokenKeeper
+from sayso_agent.oauth.tokens import TokenKeeper
 from sayso_domain.catalog.records import ActionRecord, SkillRecord, UserRecord
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.keyring import Keyring

@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 
 from sayso.errors import Invalid
-from sayso_agent.connections.grants import ProviderError
-from sayso_agent.connections.tokens import NotConnected, Waiter
+from sayso_agent.oauth.grants import ProviderError
+from sayso_agent.oauth.tokens import NotConnected, Waiter
 from sayso_agent.tools.call import Call, Resources
 from sayso_agent.tools.outcomes import NeededConnection, Outcome
 from sayso_agent.tools.results import failure_outcome

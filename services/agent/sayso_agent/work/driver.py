@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from sayso.api.plans import PlanProposal
 from sayso.errors import Unavailable
 from sayso_agent.budgets.ledger import RunLedger
+from sayso_agent.leases import Lease
 from sayso_agent.loop.decide import decide, left_behind, next_deadline
 from sayso_agent.loop.environment import Archive, Environment
 from sayso_agent.loop.public import Progress, progress_of
@@ -19,13 +20,13 @@ from sayso_agent.loop.signals import Aborted, CallReturned, Mail, Signal, TimePa
 from sayso_agent.loop.state import RunTree
 from sayso_agent.loop.transition import Decision, SendCall, TakeTurn
 from sayso_agent.prompts.builder import Prompter
-from sayso_agent.runs.history import read_at_start
 from sayso_agent.tools.outcomes import Outcome
 from sayso_agent.work import pauses, schedule
 from sayso_agent.work.effects import Effects
+from sayso_agent.work.history import read_at_start
 from sayso_agent.work.journal import Entry, Fenced, Journal, moved_runs
 from sayso_agent.work.plugin_results import ask_plugins, run_context
-from sayso_agent.work.schedule import Advance, Lease
+from sayso_agent.work.schedule import Advance
 from sayso_agent.work.sealing import sealed_entry, unsealed_mail
 from sayso_agent.work.spans import write_spans
 from sayso_domain.catalog.workspace import Workspace

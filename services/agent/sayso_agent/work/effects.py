@@ -3,7 +3,6 @@
 from sayso.errors import Unavailable
 from sayso.plugins import ActionContext
 from sayso_agent.budgets.ledger import Budgets
-from sayso_agent.connections.tokens import TokenKeeper
 from sayso_agent.contents import Contents
 from sayso_agent.events.live_text import TextPublisher
 from sayso_agent.events.store import EventStore
@@ -12,12 +11,13 @@ from sayso_agent.loop.state import Run, RunTree
 from sayso_agent.loop.transition import SendCall, TakeTurn
 from sayso_agent.models.gateway import Models
 from sayso_agent.models.turns import ModelError
+from sayso_agent.oauth.tokens import TokenKeeper
 from sayso_agent.prompts.builder import Prompter
 from sayso_agent.prompts.templates import Templates
-from sayso_agent.runs.history import read_history
 from sayso_agent.tools.call import Call, Resources
 from sayso_agent.tools.outcomes import Outcome
 from sayso_agent.tools.sender import Sender, Tools
+from sayso_agent.work.history import read_history
 from sayso_agent.work.plugin_results import run_context
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.rules.skills import self_activatable_skills

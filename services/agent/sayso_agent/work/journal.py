@@ -10,17 +10,18 @@ from sqlalchemy import func, select
 from sayso.api import runs as api
 from sayso.serialization import jsontext
 from sayso_agent import tables
+from sayso_agent.leases import BatchWrite
 from sayso_agent.loop.public import Progress, progress_of, request_of, run_view
 from sayso_agent.loop.records import Request, SubRunOpened, load_records
 from sayso_agent.loop.skills import skills_kept
 from sayso_agent.loop.state import Run, RunTree, evolve
 from sayso_agent.loop.transition import Decision
-from sayso_agent.runs.updates import update_envelope
 from sayso_agent.tables import runs
 from sayso_agent.work import schedule
 from sayso_agent.work.schedule import Advance
 from sayso_agent.work.sealing import unsealed_request
 from sayso_agent.work.spans import traced, traced_update
+from sayso_agent.work.updates import update_envelope
 from sayso_domain.keyring import Keyring
 from sayso_domain.outgoing import Outgoing
 from sayso_platform.postgres.database import Database, Row, columns
@@ -66,15 +67,6 @@ _LOAD = select(runs.c.id, runs.c.request, func.array(_entries.scalar_subquery())
 
 class Fenced(Exception):
     """This process may write no more for the run: another holds the lease, or a commit's outcome is unknown."""
-
-
-class BatchWrite(NamedTuple):
-    """One more WITH query for the commit. It must write nothing unless `allowed` has a row.
-
-    Its rows are named tuples, and it gets each of their fields as a list parameter of that name.
-    """
-
-    query: str
 
 
 @cache

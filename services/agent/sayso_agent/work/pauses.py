@@ -11,12 +11,12 @@ from typing import NamedTuple
 from sqlalchemy import delete, select
 
 from sayso.errors import Unavailable
+from sayso_agent.leases import BatchWrite
 from sayso_agent.loop.pausing import steps_awaiting_resume
 from sayso_agent.loop.signals import PauseEnded
 from sayso_agent.loop.state import RunTree
 from sayso_agent.tables import paused_runs
 from sayso_agent.work import schedule
-from sayso_agent.work.journal import BatchWrite
 from sayso_agent.work.schedule import Slot
 from sayso_domain.catalog.workspace import Workspace
 from sayso_platform.postgres.sql import matches, one_of

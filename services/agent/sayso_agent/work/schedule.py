@@ -5,11 +5,11 @@ deadline, or never, if it is waiting. Every statement that takes several rows lo
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, extract, func, null, select, text, update
 
+from sayso_agent.leases import Lease
 from sayso_agent.loop.signals import Mail, dump_mail
 from sayso_agent.tables import schedule
 from sayso_platform.postgres.database import Database, Row, Transaction, columns
@@ -123,16 +123,6 @@ _due = (
 _COUNT_DUE = select(
     func.count().label("runs"), extract("epoch", func.now() - func.min(_due.c.due_at)).label("age")
 ).select_from(_workspaces, _due)
-
-
-@dataclass(slots=True)
-class Lease:
-    root_id: str
-    token: str
-    seq: int
-    """The sequence number of the journal's last entry."""
-    good_until: float
-    """When the lease ends, on this process's monotonic clock. It is never later than the end that the database has."""
 
 
 class Slot(NamedTuple):

@@ -4,11 +4,11 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from sayso.errors import SaysoError
-from sayso_agent.gateway.driver import HeldSessions, SessionDriver
+from sayso_agent.leases import Lease
 from sayso_agent.loop.forgetting import Placed
 from sayso_agent.loop.signals import Mail
 from sayso_agent.loop.state import RunTree
@@ -17,7 +17,7 @@ from sayso_agent.work.checkpoints import fold_from_checkpoint, read_from_checkpo
 from sayso_agent.work.driver import UNREADABLE_PAUSE_SECONDS, Driver, DriverContext
 from sayso_agent.work.effects import Effects
 from sayso_agent.work.journal import Journal
-from sayso_agent.work.schedule import Lease, Slot
+from sayso_agent.work.schedule import Slot
 from sayso_domain.ids import new_id
 from sayso_platform.tasks import Background, Batcher, every
 
@@ -26,15 +26,17 @@ log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.5
 _MOST_CLAIMED = 200
 
+SessionDriverFactory = Callable[[DriverContext, RunTree, Lease, Sequence[Placed]], Driver]
+
 
 class Worker:
-    def __init__(self, effects: Effects) -> None:
+    def __init__(self, effects: Effects, session_driver: SessionDriverFactory) -> None:
         self._runtime = runtime = effects.runtime
         self.lease_seconds = runtime.settings.lease_seconds
         self._postings: Batcher[tuple[str, Mail], None] = Batcher(self._post_only)
         self._context = DriverContext(effects, Journal(runtime), self.post, Batcher(self._renew, most=5000))
         self._drivers: set[Driver] = set()
-        self.sessions = HeldSessions()
+        self._session_driver = session_driver
         self._driving = Background()
         self._promised = 0
         # While there is a backlog, new runs also go through the queue, so that workspaces are served fairly.
@@ -87,7 +89,7 @@ class Worker:
         catalog_is_fresh: bool = False,
     ) -> None:
         held = (self._context, tree, lease)
-        driver = SessionDriver(*held, history, self.sessions) if tree.session else Driver(*held)
+        driver = self._session_driver(*held, history) if tree.session else Driver(*held)
         self._drivers.add(driver)
         work = self._driving.spawn(driver.run(mail, catalog_is_fresh=catalog_is_fresh))
         work.add_done_callback(lambda _: self._finished(driver))

@@ -16,9 +16,7 @@ from sayso.serialization.wire import Name, Page, Wire, describe
 from sayso_catalog.document import merge, source_store, sources
 from sayso_catalog.document.export import exported
 from sayso_catalog.document.sources import Claim
-from sayso_catalog.history import differences
-from sayso_catalog.skills import store as skill_store
-from sayso_catalog.writing import costly_schemas
+from sayso_catalog.writing import costly_schemas, differences, skill_store
 from sayso_catalog.writing.draft import Draft
 from sayso_catalog.writing.preconditions import Conditional, Preconditions, etag_of, etag_of_all, header
 from sayso_catalog.writing.references import NOUNS

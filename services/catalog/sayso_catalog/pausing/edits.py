@@ -1,9 +1,6 @@
 """A pause is a field of the settings or of an agent, so it reaches every process as any other change does."""
 
-from collections.abc import Iterator
-
 from sayso.api.catalog import Pauses
-from sayso.api.events import PauseData
 from sayso.errors import NotFound
 from sayso_catalog.writing.draft import Draft, fields_of
 from sayso_domain.catalog.records import KeyRecord, UserRecord
@@ -23,14 +20,3 @@ def pauses_seen_by(workspace: Workspace, user: UserRecord, key: KeyRecord) -> Pa
     names = (name for name in workspace.paused_agents if key.agents is None or name in key.agents)
     agents = sorted(name for name in names if rights(user, workspace.agents[name]).can_view)
     return Pauses(workspace=workspace.settings.paused, agents=agents)
-
-
-def audit_events(draft: Draft, actor: str) -> Iterator[tuple[str, PauseData]]:
-    """One for each pause that the write begins or ends, whether by a route of its own or by a workspace file."""
-    for (kind, name), edit in draft.edits.items():
-        if kind not in ("settings", "agents") or edit.record is None:
-            continue
-        before = draft.base.lists.get(kind, {}).get(name)
-        if edit.record.paused != bool(before and before.paused):
-            family, agent = ("agent", name) if kind == "agents" else ("workspace", None)
-            yield f"{family}.{'paused' if edit.record.paused else 'resumed'}", PauseData(actor=actor, agent=agent)

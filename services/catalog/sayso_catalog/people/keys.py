@@ -4,11 +4,10 @@ import secrets
 from datetime import datetime, timedelta
 
 from sayso.api.catalog import KeyRequest, NewKey
+from sayso_catalog.session_keys import session_ids
 from sayso_catalog.writing.draft import Draft
 from sayso_domain.catalog.records import LIMITED_HASH_PREFIX, KeyRecord, UserRecord, key_hash
-from sayso_domain.ids import derived_id, new_id
-
-MOST_SESSIONS = 50
+from sayso_domain.ids import new_id
 
 
 def issue(
@@ -42,14 +41,6 @@ def issue_for_session(draft: Draft, user: UserRecord, now: datetime, seconds: fl
         key = draft.base.keys.get(key_id)
         return key is None or (key.expires_at is not None and key.expires_at <= now)
 
-    ids = _session_ids(user.id)
+    ids = session_ids(user.id)
     key_id = next(filter(is_free, ids), None) or min(ids, key=lambda taken: draft.base.keys[taken].created_at)
     return issue(draft, user, now, name="session", expires_at=now + timedelta(seconds=seconds), key_id=key_id)
-
-
-def is_session(key: KeyRecord) -> bool:
-    return key.name == "session" and key.id in _session_ids(key.user_id)
-
-
-def _session_ids(user_id: str) -> list[str]:
-    return [derived_id("session", user_id, n) for n in range(MOST_SESSIONS)]

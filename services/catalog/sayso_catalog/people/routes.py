@@ -8,8 +8,9 @@ from sayso.errors import Forbidden, Invalid, NotFound, TooLarge
 from sayso.serialization import jsontext
 from sayso.serialization.wire import Page
 from sayso_catalog.pausing.edits import pauses_seen_by
-from sayso_catalog.people import keys, lockout
+from sayso_catalog.people import keys
 from sayso_catalog.skills.edits import must_share
+from sayso_catalog.writing import lockout
 from sayso_catalog.writing.writer import write
 from sayso_domain.catalog.records import KeyRecord
 from sayso_domain.ids import utcnow

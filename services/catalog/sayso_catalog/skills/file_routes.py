@@ -10,7 +10,8 @@ from sayso import skillmd
 from sayso.api.catalog import Imported
 from sayso.errors import Invalid
 from sayso.serialization.wire import Name
-from sayso_catalog.skills import edits, files, reimport, store
+from sayso_catalog.skills import edits, files, reimport
+from sayso_catalog.writing import skill_store
 from sayso_catalog.writing.preconditions import Conditional
 from sayso_catalog.writing.writer import DryRun, write_in_transaction
 from sayso_platform.http.routing import Caller, api_router, intake
@@ -51,10 +52,10 @@ def router(runtime: Runtime) -> APIRouter:
             old = files.target(draft, file, skill_id, by_name=update)
             only_if.check("skills", old)
             imported = files.import_file(
-                draft, old, file, await store.last_import(tx, old.id) if old else None, options
+                draft, old, file, await skill_store.last_import(tx, old.id) if old else None, options
             )
             if imported.skill_id and not dry_run:
-                await store.note_import(tx, imported.skill_id, reimport.values_of(file))
+                await skill_store.note_import(tx, imported.skill_id, reimport.values_of(file))
         return imported.model_copy(update={"skill_id": None}) if dry_run and old is None else imported
 
     @routes.get("/skills/{skill}/export", response_class=Response, responses={200: _EITHER})
@@ -63,7 +64,7 @@ def router(runtime: Runtime) -> APIRouter:
     ) -> Response:
         found, zipped = edits.visible(caller.workspace, caller.user, skill), format == "zip"
         digests = {found.instructions_digest, found.extra_digest, *(found.files.values() if zipped else ())}
-        contents = await store.contents(runtime.db, ((found.id, digest) for digest in digests if digest))
+        contents = await skill_store.contents(runtime.db, ((found.id, digest) for digest in digests if digest))
         file = files.as_file(found, contents, with_files=zipped)
         body = await asyncio.to_thread(skillmd.to_zip if zipped else skillmd.to_markdown, file, dialect)
         file_name = f"{quote(skillmd.slug(found.name))}.zip" if zipped else "SKILL.md"

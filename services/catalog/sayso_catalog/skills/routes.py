@@ -13,7 +13,8 @@ from sayso.errors import Forbidden, Invalid, NotFound
 from sayso.plugins import RunContext
 from sayso.serialization.wire import Page
 from sayso_catalog import search
-from sayso_catalog.skills import edits, store, views
+from sayso_catalog.skills import edits, views
+from sayso_catalog.writing import skill_store
 from sayso_catalog.writing.preconditions import Conditional, etag_of, header
 from sayso_catalog.writing.writer import write
 from sayso_domain.catalog.records import AgentRecord, SkillRecord, UserRecord
@@ -62,7 +63,7 @@ def router(runtime: Runtime) -> APIRouter:
     @routes.get("/skills/{skill}")
     async def read_skill(caller: Caller, skill: str, response: Response) -> Skill:
         found = edits.visible(caller.workspace, caller.user, skill)
-        return _answer(found, caller.user, await store.instructions(runtime.db, found), response)
+        return _answer(found, caller.user, await skill_store.instructions(runtime.db, found), response)
 
     @routes.patch("/skills/{skill}")
     async def change_skill(
@@ -81,7 +82,7 @@ def router(runtime: Runtime) -> APIRouter:
             owner = change.owner or old.owner or draft.actor.name
             fields["permissions"] = edits.changed_rows(old, owner, change.visibility, change.permissions)
             saved = edits.save(draft, old, edits.outline_with(old, **fields), content)
-        return _answer(saved, draft.actor, await store.instructions(runtime.db, saved), response)
+        return _answer(saved, draft.actor, await skill_store.instructions(runtime.db, saved), response)
 
     @routes.delete("/skills/{skill}")
     async def delete_skill(caller: Caller, skill: str, only_if: Conditional) -> Changes:

@@ -6,8 +6,8 @@ from pydantic.alias_generators import to_camel
 
 from sayso.api.catalog import Restored, SkillVersionSummary, VersionChange
 from sayso_catalog.skills import edits
-from sayso_catalog.skills.store import Version
 from sayso_catalog.writing.draft import Draft
+from sayso_catalog.writing.skill_store import Version
 from sayso_domain.catalog.records import SkillRecord
 
 

@@ -3,8 +3,7 @@
 import logging
 from collections.abc import Mapping
 
-from sayso_catalog.skills import store as skill_store
-from sayso_catalog.writing import store
+from sayso_catalog.writing import skill_store, store
 from sayso_domain.messages import Topic
 from sayso_platform.service import Runtime
 

@@ -11,7 +11,7 @@ from sayso import limits
 from sayso.api.history import HistoryEntry, ItemChange
 from sayso.serialization import jsontext
 from sayso.serialization.wire import Page
-from sayso_catalog.people import keys
+from sayso_catalog import session_keys
 from sayso_catalog.tables import history
 from sayso_catalog.writing.draft import Draft
 from sayso_platform.postgres.database import Database, Row, Transaction, columns
@@ -63,7 +63,7 @@ def _is_session(draft: Draft, change: ItemChange) -> bool:
 
     The audit has both.
     """
-    return change.list == "keys" and keys.is_session(
+    return change.list == "keys" and session_keys.is_session(
         draft.get("keys", change.name) or draft.before("keys", change.name)
     )
 

@@ -26,14 +26,11 @@ from sayso.api.events import CatalogData, Change
 from sayso.api.history import ItemChange
 from sayso.errors import Invalid, NotFound, Unavailable
 from sayso.serialization import jsontext
-from sayso_catalog.history import differences
-from sayso_catalog.history import store as history_store
-from sayso_catalog.pausing import edits as pausing
-from sayso_catalog.skills import store as skill_store
 from sayso_catalog.tables import (
     items,
     workspaces,
 )
+from sayso_catalog.writing import differences, history_store, pause_events, skill_store
 from sayso_catalog.writing.draft import Draft
 from sayso_domain.catalog.records import RECORD_TYPES, Entry, Manifest, SecretRecord, fingerprint, manifest_digest
 from sayso_domain.catalog.workspace import Workspace
@@ -147,7 +144,7 @@ async def commit(tx: Transaction, head: Row, draft: Draft, *, actor: str) -> Non
     for start in range(0, len(every_change), _CHANGES_AN_EVENT):
         changes = every_change[start : start + _CHANGES_AN_EVENT]
         tx.audit(workspace, "catalog.changed", CatalogData(actor=actor, version=version, changes=changes))
-    for event, data in pausing.audit_events(draft, actor):
+    for event, data in pause_events.of_draft(draft, actor):
         tx.audit(workspace, event, data)
 
 

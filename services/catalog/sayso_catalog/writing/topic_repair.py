@@ -6,8 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from sayso.errors import Unavailable
-from sayso_catalog.skills import store as skill_store
-from sayso_catalog.writing import keyring_store, store
+from sayso_catalog.writing import keyring_store, skill_store, store
 from sayso_domain.catalog.records import COMPLETE
 from sayso_platform.messaging.catalog import catalog_envelope
 from sayso_platform.postgres.database import Row

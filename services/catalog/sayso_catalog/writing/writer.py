@@ -9,8 +9,7 @@ from fastapi import Depends, Query
 
 from sayso.api.catalog import Changes
 from sayso.errors import Forbidden
-from sayso_catalog.people import lockout
-from sayso_catalog.writing import store
+from sayso_catalog.writing import lockout, store
 from sayso_catalog.writing.draft import Draft
 from sayso_domain import checks
 from sayso_domain.catalog.records import UserRecord
