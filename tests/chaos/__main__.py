@@ -3,6 +3,7 @@
 import argparse
 import logging
 import random
+import resource
 import shutil
 import signal
 import sys
@@ -33,6 +34,8 @@ def main() -> int:
     )
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Each run in flight holds a connection open.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (10_000, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
     for name in ("aiokafka", "aiohttp.server", "asyncio"):  # They report every connection that a kill cuts.
         logging.getLogger(name).setLevel(logging.CRITICAL)
     tell, folder = partial(print, flush=True), Path(tempfile.mkdtemp(prefix="sayso-chaos-"))

@@ -24,6 +24,8 @@ _REPLICATED = {
     "broker.heartbeat.interval.ms": "2000",
     "broker.session.timeout.ms": "9000",
 }
+# `fsync` is on, as in production.
+_POSTGRES = {"max_connections": "300", "shared_buffers": "512MB", "max_wal_size": "4GB"}
 
 
 class KafkaCluster:
@@ -71,7 +73,7 @@ class KafkaCluster:
 
 class PostgresPair:
     def __init__(self, folder: Path) -> None:
-        self.primary, self.standby = (EmbeddedPostgres(folder / name, databases.SETTINGS) for name in ("one", "two"))
+        self.primary, self.standby = (EmbeddedPostgres(folder / name, _POSTGRES) for name in ("one", "two"))
 
     @property
     def url(self) -> str:

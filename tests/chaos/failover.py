@@ -21,7 +21,9 @@ from tests.chaos.troubles import revive
 from tests.support import Loopback, Workspace, eventually
 from tests.support.upgrades import MixedDeployment
 
-_IN_FLIGHT, _AT_ONCE = 200, 50
+# More runs in flight make larger batches, and so a shorter study. But they also queue for the cores, and that wait would
+# count as time to recover. So there are fewer of them while a server fails.
+_IN_FLIGHT, _IN_FLIGHT_AT_A_FAILURE = 1000, 100
 _PROBES = 20
 _LONGEST_WAIT = 600
 # The default, which the other tests shorten.
@@ -41,7 +43,7 @@ def fail_over(folder: Path, *, seed: int, runs: int, tell: Callable[[str], None]
         deployment.switch(old=services)
         loopback, key = stack.enter_context(Loopback()), deployment.old_cli("init", "acme/shop").split()[-1]
         ws = Workspace(deployment, loopback, name="shop", key=key)
-        traffic = stack.enter_context(Traffic(ws, seed, as_released=True))
+        traffic = stack.enter_context(Traffic(ws, seed, as_released=True, keep_alive=True))
         load = _Load(traffic, lambda text: tell(f"{time.monotonic() - began:5.0f} s  {text}"))
 
         load.until(runs // 2)
@@ -83,7 +85,7 @@ def fail_over(folder: Path, *, seed: int, runs: int, tell: Callable[[str], None]
 
 
 class _Load:
-    """Keeps about `_IN_FLIGHT` runs under way."""
+    """Starts new runs as earlier ones end."""
 
     def __init__(self, traffic: Traffic, tell: Callable[[str], None]) -> None:
         self.tell = tell
@@ -93,13 +95,13 @@ class _Load:
     def until(self, runs: int) -> None:
         while (left := runs - len(self._traffic.stories)) > 0:
             eventually(lambda: self._traffic.busy < _IN_FLIGHT, "runs to end", timeout=_LONGEST_WAIT)
-            self._traffic.release(min(left, _AT_ONCE))
+            self._traffic.release(min(left, _IN_FLIGHT // 4))
 
     def _while(self, is_waiting: Callable[[], bool]) -> None:
         give_up = time.monotonic() + _LONGEST_WAIT
         while is_waiting() and time.monotonic() < give_up:
-            if self._traffic.busy < _IN_FLIGHT:
-                self._traffic.release(_AT_ONCE)
+            if self._traffic.busy < _IN_FLIGHT_AT_A_FAILURE:
+                self._traffic.release(_IN_FLIGHT_AT_A_FAILURE // 4)
             time.sleep(0.05)
 
     @contextmanager
@@ -114,12 +116,19 @@ class _Load:
                 is_under_way.clear()
             loading.result()
 
+    def _probe(self) -> float:
+        """Starts `_PROBES` runs, and returns the seconds until the last of them has ended."""
+        began, probes = time.monotonic(), self._traffic.release(_PROBES)
+        self._while(lambda: not all(probe.status for probe in probes))
+        return time.monotonic() - began
+
     def strike(self, victim: str, kill: Callable[[], None]) -> None:
-        """Work is moving again once `_PROBES` runs that were asked for after the kill have all ended."""
-        self.tell(f"{len(self._traffic.stories)} runs: kill -9 of {victim}")
+        """Work is moving again once the probes, which are asked for after the kill, have all ended."""
+        self._while(lambda: self._traffic.busy > 2 * _IN_FLIGHT_AT_A_FAILURE)
+        usual = self._probe()
+        self.tell(f"{len(self._traffic.stories)} runs: kill -9 of {victim}, with {self._traffic.busy} in progress")
         killed_at = time.monotonic()
         kill()
-        probes = self._traffic.release(_PROBES)
-        self._while(lambda: not all(probe.status for probe in probes))
+        self._probe()
         self.recoveries[victim] = time.monotonic() - killed_at
-        self.tell(f"work is moving again after {self.recoveries[victim]:.1f} s")
+        self.tell(f"work is moving again after {self.recoveries[victim]:.1f} s; before, probes took {usual:.1f} s")

@@ -16,13 +16,13 @@ from tests.support.deployment import SERVICE_BY_SEGMENT
 class Proxy:
     """Made and used on the harness's event loop."""
 
-    def __init__(self, caller: Caller) -> None:
+    def __init__(self, caller: Caller, *, keep_alive: bool = False) -> None:
         self.failures: Counter[tuple[int | str, str]] = Counter()
         """Each request that did not succeed, by its status or error and what it was."""
         self._caller = caller
         self._turns = itertools.count()
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, force_close=True),
+            connector=aiohttp.TCPConnector(limit=0, force_close=not keep_alive),
             headers=caller.headers,
             timeout=aiohttp.ClientTimeout(total=45),
         )

@@ -50,7 +50,7 @@ class Timeline:
 
 
 class Traffic:
-    def __init__(self, ws: Workspace, seed: int = 0, *, as_released: bool = False) -> None:
+    def __init__(self, ws: Workspace, seed: int = 0, *, as_released: bool = False, keep_alive: bool = False) -> None:
         """With `as_released`, it asks only for what release 0.1.0 has, until `widen` is called."""
         self.ws = ws
         self.trips: Trips | None = None
@@ -59,7 +59,7 @@ class Traffic:
         self.roles: list[str] = []
         """Those whose creation was answered."""
         self._seed = seed
-        self._as_released = as_released
+        self._as_released, self._keep_alive = as_released, keep_alive
         self._agents = RELEASED_ERRANDS
         self._proxies: list[Proxy] = []
         self._topics = ws.deployment.topics
@@ -82,7 +82,7 @@ class Traffic:
 
     async def _proxy_for(self, caller: Caller) -> Proxy:
         """All of them count their failures together."""
-        self._proxies.append(proxy := Proxy(caller))
+        self._proxies.append(proxy := Proxy(caller, keep_alive=self._keep_alive))
         proxy.failures = self._proxies[0].failures
         return proxy
 
