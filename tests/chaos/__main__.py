@@ -1,6 +1,7 @@
 """Gated runs under kill -9, frozen processes, restarts of everything and replayed topics. Exits 1 on a breach."""
 
 import argparse
+import gc
 import logging
 import random
 import resource
@@ -34,6 +35,7 @@ def main() -> int:
     )
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(100_000, 20, 20)  # The evidence of a long study is millions of objects, and none is garbage.
     # Each run in flight holds a connection open.
     resource.setrlimit(resource.RLIMIT_NOFILE, (10_000, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
     for name in ("aiokafka", "aiohttp.server", "asyncio"):  # They report every connection that a kill cuts.

@@ -11,6 +11,7 @@ from tests.chaos.shop import Call
 from tests.chaos.spending import BUDGET
 from tests.chaos.traffic import Timeline, Traffic
 from tests.chaos.trips import Trip
+from tests.support.deployment import http
 
 Json = dict[str, Any]
 SCHEMAS = ("catalog", "agent", "approvals", "conversations", "audit")
@@ -71,7 +72,7 @@ def gather(traffic: Traffic) -> Evidence:
         messages={story.conversation_id: _roles(traffic, story) for story in traffic.stories if story.conversation_id},
         updates=topics.events("run-updates", source=source),
         audit=admin.items("/audit", limit=1000, raw="true"),
-        verification=admin.get("/audit/verify"),
+        verification=http.get(admin.url("/audit/verify"), headers=admin.headers, timeout=600).json(),
         published={int(each["sayso-sequence"]): each["sayso-hash"].decode() for each in headers},
         budget_use={row["per"]: row["used"] for row in admin.items(f"/budgets/{BUDGET['name']}")},
         parked=[

@@ -21,8 +21,8 @@ from tests.chaos.troubles import revive
 from tests.support import Loopback, Workspace, eventually
 from tests.support.upgrades import MixedDeployment
 
-# More runs in flight make larger batches, and so a shorter study. But they also queue for the cores, and that wait would
-# count as time to recover. So there are fewer of them while a server fails.
+# More runs in flight make larger batches, and so a shorter study. But they also queue for the cores, and that wait
+# would count as time to recover. So there are fewer of them while a server fails.
 _IN_FLIGHT, _IN_FLIGHT_AT_A_FAILURE = 1000, 100
 _PROBES = 20
 _LONGEST_WAIT = 600

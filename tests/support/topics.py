@@ -127,7 +127,7 @@ class Topics:
                         found += (await consumer.getmany(partition, timeout_ms=100)).get(partition, [])
             return found
 
-        return complete(consume())
+        return complete(consume(), timeout=600)
 
     def events(self, topic: str, **attributes: Any) -> list[Any]:
         """The JSON values that have these attributes: `events("audit", subject=run.id)`. Repeats are kept."""
