@@ -16,6 +16,7 @@ import uvloop
 from tests.benchmarks import workload
 from tests.benchmarks.driver import at_rate, driving, keep_in_flight
 from tests.support import Deployment, Workspace, databases
+from tests.support.upgrades import ReleasedDeployment
 
 _STORED = """
     SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables
@@ -42,7 +43,7 @@ class Ground:
         self._deployments = 0
 
     @contextmanager
-    def sayso(self, *, kafka=True, replicas=None, env=None):
+    def sayso(self, *, kafka=True, replicas=None, env=None, released=False):
         self._deployments += 1
         folder, url = self.folder / f"sayso-{self._deployments}", databases.create_database(self.postgres.url)
         own = {
@@ -50,8 +51,8 @@ class Ground:
             "SAYSO_LEASE_SECONDS": "15",
             "BENCH_LEDGER": str(folder / "ledger"),
         }
-        servers = self.kafka if kafka else None
-        with Deployment(url, folder, kafka=servers, replicas=replicas or {}, env=own | (env or {})) as deployment:
+        servers, kind = self.kafka if kafka else None, ReleasedDeployment if released else Deployment
+        with kind(url, folder, kafka=servers, replicas=replicas or {}, env=own | (env or {})) as deployment:
             yield Rig(deployment, folder / "ledger")
         databases.drop_database(self.postgres.url, url)
 
@@ -106,14 +107,16 @@ class Rig:
                 spent[name] += cpu_seconds(child.pid)
         return spent
 
-    def measure(self, runs, concurrency=None, *, rate=None, agent="gated", steps=3, over_kafka=False, ws=None):
+    def measure(
+        self, runs, concurrency=None, *, rate=None, agent="gated", steps=3, over_kafka=False, ws=None, at_once=False
+    ):
         """The clock stops when the audit has caught up. Fails unless each step of each run is in the ledger once."""
         self._ledger.write_bytes(b"")
 
         async def timed():
             async with driving(ws or self.ws, agent, over_kafka=over_kafka) as driver:
-                # As a person would. Otherwise the wait would include the plan's own way to the approvals service.
-                driver.reads_plans = concurrency == 1
+                # As a person would. With `at_once`, the wait includes the plan's own way to the approvals service.
+                driver.reads_plans = concurrency == 1 and not at_once
                 target = await _settled(driver) + runs * workload.audit_events(steps)
                 before, began = self.cpu(), time.monotonic()
                 await (

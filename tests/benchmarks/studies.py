@@ -22,6 +22,7 @@ from tests.benchmarks.rig import cpu_seconds, in_turns
 from tests.benchmarks.usage import usage
 from tests.support import free_port
 from tests.support.deployment import SAYSO, http
+from tests.support.upgrades import RELEASE
 
 PEERS = ("langgraph", "dbos")
 
@@ -31,19 +32,26 @@ def _megabytes(replica):
 
 
 def peers(ground, rounds):
-    """Runs a second, and from approval to the first tool, beside LangGraph and DBOS."""
-    with ground.sayso() as cluster, ground.sayso(kafka=False) as local:
+    """Runs a second, and from approval to the first tool, beside the last release, LangGraph and DBOS."""
+    with ground.sayso() as cluster, ground.sayso(kafka=False) as local, ground.sayso(released=True) as released:
+        cluster.ws.apply(**workload.direct_agent("direct"))
         systems = {
             "sayso over Kafka": cluster.measure,
+            f"sayso {RELEASE} over Kafka": released.measure,
             "sayso, requests on Kafka too": partial(cluster.measure, over_kafka=True),
             "sayso, local delivery": local.measure,
         }
         for measure in systems.values():
-            measure(2000, 64)  # Until the JVM has compiled its hot paths.
+            measure(1000, 64)  # Until the JVM has compiled its hot paths.
         measures = {}
-        for in_flight, own_runs, peer_runs in ((64, 1500, 384), (256, 2000, 512), (1, 150, 100)):
+        for in_flight, own_runs, peer_runs in ((64, 1000, 384), (256, 1500, 512), (1, 100, 100)):
             for name, measure in systems.items():
                 measures[f"{name} ({in_flight})"] = partial(measure, own_runs, in_flight)
+                if in_flight == 1 and name.endswith("over Kafka"):
+                    measures[f"{name} (1, approved at once)"] = partial(measure, own_runs, 1, at_once=True)
+            if in_flight > 1:
+                direct = partial(cluster.measure, own_runs, in_flight, agent="direct")
+                measures[f"sayso over Kafka, one direct plan ({in_flight})"] = direct
             for name in PEERS:
                 processes = min(in_flight, os.cpu_count())
                 measures[f"{name} ({in_flight})"] = partial(
@@ -58,15 +66,15 @@ def peers(ground, rounds):
 
 
 def quick(ground, rounds):
-    """sayso alone, for tuning."""
-    with ground.sayso() as cluster, ground.sayso(kafka=False) as local:
-        systems = {"sayso over Kafka": cluster, "sayso, local delivery": local}
+    """sayso beside its last release, for tuning."""
+    with ground.sayso() as today, ground.sayso(released=True) as released:
+        systems = {"sayso": today, f"sayso {RELEASE}": released}
         for rig in systems.values():
             rig.measure(1000, 64)
-        sizes = ((1000, 64), (2000, 256), (100, 1))
+        sizes = ((1000, 64), (1500, 256), (100, 1))
         return in_turns(
             rounds,
-            {f"{name} ({size[1]})": partial(rig.measure, *size) for name, rig in systems.items() for size in sizes},
+            {f"{name} ({size[1]})": partial(rig.measure, *size) for size in sizes for name, rig in systems.items()},
         )
 
 

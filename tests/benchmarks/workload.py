@@ -27,6 +27,15 @@ def agent(name, steps=3, turn_seconds=0, **fields):
     }
 
 
+def direct_agent(name, steps=3):
+    """The same calls, as one plan that pins every input, so that sayso runs it without asking the model in between."""
+    inputs = ({"step": n, "args": os.urandom(100).hex()} for n in range(steps))
+    planned = [{"summary": f"Apply change {each['step']}", "capability": ACTION, "input": each} for each in inputs]
+    document = agent(name, steps, planExecution="direct")
+    document["models"][0]["turns"] = [propose(*planned), say("done")]
+    return document
+
+
 def request(agent_name):
     return {"agent": agent_name, "input": "Carry out the change once I approve the plan.", "planMode": True}
 

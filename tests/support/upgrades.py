@@ -61,6 +61,21 @@ def _build(folder: Path) -> None:
         subprocess.run([*install, "--constraint", "constraints.txt", "."], cwd=source, check=True)
 
 
+class ReleasedDeployment(Deployment):
+    """The last release alone, on its own schemas."""
+
+    def __init__(self, database_url: str, logs: Path, **options: Any) -> None:
+        super().__init__(database_url, logs, **options)
+        for replica in self.replicas:
+            replica.sayso = released_sayso()
+
+    def migrate(self) -> None:
+        _released_cli(self.env, "migrate")
+
+    def create_workspace(self, org: str, workspace: str) -> str:
+        return _released_cli(self.env, "init", f"{org}/{workspace}").split()[-1]
+
+
 class MixedDeployment(Deployment):
     """Each replica has an old counterpart. `switch` chooses which of the two run."""
 
@@ -80,9 +95,7 @@ class MixedDeployment(Deployment):
         return next(replica for replica in self.of(service) if replica in self._new)
 
     def old_cli(self, *arguments: str) -> str:
-        """What a command of the release prints. It must succeed."""
-        command = [released_sayso(), *arguments]
-        return subprocess.run(command, env=_old_env(self.env), stdout=subprocess.PIPE, text=True, check=True).stdout
+        return _released_cli(self.env, *arguments)
 
     def switch(self, *, old: Collection[str] = (), both: Collection[str] = ()) -> None:
         """Services in `old` run only the release, those in `both` run each side by side, and the rest only today's."""
@@ -107,6 +120,12 @@ class MixedDeployment(Deployment):
         """Why the service has parked each of the workspace's messages."""
         about = f"SELECT cause FROM {service}.parked WHERE position($1 IN payload) > 0"
         return [row["cause"] for row in self.sql(about, ws.path.encode())]
+
+
+def _released_cli(env: dict[str, str], *arguments: str) -> str:
+    """What a command of the release prints. It must succeed."""
+    command = [released_sayso(), *arguments]
+    return subprocess.run(command, env=_old_env(env), stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def _old_env(env: dict[str, str]) -> dict[str, str]:
