@@ -7,6 +7,7 @@ import pytest
 
 from sayso_agent.loop.signals import Cancelled, load_mail
 from sayso_agent.loop.transition import Decision
+from sayso_agent.runs import store
 from sayso_agent.work import schedule
 from sayso_agent.work.journal import Entry, Fenced, Journal
 from sayso_agent.work.schedule import Advance
@@ -90,6 +91,25 @@ async def test_a_letter_that_arrives_while_the_commit_waits_keeps_the_run_awake(
     [mail] = await committing
     assert [load_mail(each) for each in mail] == [mail_item]
     assert await scheduled(db) == {run.root_id: (run.token, 1)}
+
+
+@pytest.mark.parametrize("is_overtaken", [False, True])
+async def test_a_lease_comes_with_its_journal_only_if_that_is_whole(db, database_url, is_overtaken):
+    run_id, token = new_id(), new_id()
+    await store.add(db, [store.NewRun(run_id, "acme/shop", new_id(), "bot", None, "{}", None, 0)])
+
+    async with db.transaction() as tx:
+        await schedule.lock_mailbox(tx, run_id)
+        if is_overtaken:
+            await store.add_first_entry(tx, run_id, "[]")
+        taking = asyncio.create_task(schedule.post_and_take(db, [(run_id, Cancelled("admin"))], token, 15))
+        await asyncio.to_thread(eventually, lambda: databases.sql(database_url, _BLOCKED))
+
+    [slot], journals = await taking
+    assert (slot.token, slot.seq) == (token, int(is_overtaken))
+    assert list(journals) == ([] if is_overtaken else [run_id])
+    [held], journals = await schedule.post_and_take(db, [(run_id, Cancelled("admin"))], new_id(), 15)
+    assert (held.token, len(held.mail), journals) == (token, 2, {})
 
 
 async def test_a_lease_that_is_taken_while_the_commit_waits_fences_it(db, database_url):

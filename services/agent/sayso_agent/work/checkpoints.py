@@ -16,20 +16,16 @@ from sayso_platform.timeslice import yield_if_due
 
 _checkpoint_seq = func.coalesce(sessions.c.checkpoint_seq, 0)
 _entries = select(journal.c.records).where(journal.c.root_id == runs.c.id).order_by(journal.c.seq)
-_LOAD = (
-    select(
-        runs.c.id,
-        runs.c.request,
-        sessions.c.checkpoint,
-        _checkpoint_seq.label("checkpoint_seq"),
-        func.array(_entries.where(journal.c.seq == any_(sessions.c.checkpoint_entries)).scalar_subquery()).label(
-            "needed"
-        ),
-        func.array(_entries.where(journal.c.seq > _checkpoint_seq).scalar_subquery()).label("entries"),
-    )
-    .join_from(runs, sessions, sessions.c.run_id == runs.c.id, isouter=True)
-    .where(one_of(runs.c.id, "ids"))
-)
+STORED_RUN = select(
+    runs.c.id,
+    runs.c.request,
+    sessions.c.checkpoint,
+    _checkpoint_seq.label("checkpoint_seq"),
+    func.array(_entries.where(journal.c.seq == any_(sessions.c.checkpoint_entries)).scalar_subquery()).label("needed"),
+    func.array(_entries.where(journal.c.seq > _checkpoint_seq).scalar_subquery()).label("entries"),
+).join_from(runs, sessions, sessions.c.run_id == runs.c.id, isouter=True)
+"""All that `fold_from_checkpoint` needs."""
+_LOAD = STORED_RUN.where(one_of(runs.c.id, "ids"))
 
 
 async def read_from_checkpoints(db: Database, root_ids: Sequence[str]) -> dict[str, Row]:

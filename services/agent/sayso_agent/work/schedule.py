@@ -7,11 +7,12 @@ deadline, or never, if it is waiting. Every statement that takes several rows lo
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, extract, func, null, select, text, update
+from sqlalchemy import bindparam, delete, extract, func, null, select, text, true, update
 
 from sayso_agent.leases import Lease
 from sayso_agent.loop.signals import Mail, dump_mail
-from sayso_agent.tables import schedule
+from sayso_agent.tables import runs, schedule
+from sayso_agent.work.checkpoints import STORED_RUN
 from sayso_platform.postgres.database import Database, Row, Transaction, columns
 from sayso_platform.postgres.sql import batch, matches, none_of, one_of, seconds
 from sayso_platform.telemetry.metrics import MOST_COUNTED
@@ -90,6 +91,11 @@ ADVANCE = """
 """
 
 _row = schedule.c
+_posted = _POST.columns(_row.root_id, _row.token, _row.seq, _row.mail).cte("changed")
+# The limit makes Postgres look each run up by its id, whatever the size of the table was when it planned the statement.
+_taken = STORED_RUN.where(runs.c.id == _posted.c.root_id, _posted.c.token == bindparam("token")).limit(1).lateral()
+_POST_AND_READ = select(_posted, _taken).join_from(_posted, _taken, true(), isouter=True)
+
 _in_order = select(_row.root_id).order_by(_row.root_id).with_for_update()
 
 _held = batch(_row.root_id, _row.token)
@@ -145,15 +151,26 @@ class Advance(NamedTuple):
     sleep_seconds: float | None
 
 
-async def post(
-    db: Database | Transaction, mail_items: Sequence[tuple[str, Mail]], token: str | None = None, seconds: float = 0
-) -> list[Slot]:
-    """Adds mail to runs' mailboxes. With a `token`, it also takes the leases that are free.
+def _posting(mail_items: Sequence[tuple[str, Mail]]) -> dict[str, list[object]]:
+    return columns([(root_id, dump_mail(mail_item)) for root_id, mail_item in mail_items], "roots", "mail_items")
 
-    Mail for a run that has ended is dropped.
+
+async def post(db: Database | Transaction, mail_items: Sequence[tuple[str, Mail]]) -> list[Slot]:
+    """Adds mail to runs' mailboxes. Mail for a run that has ended is dropped."""
+    return [Slot(*row) for row in await db.rows(_POST, **_posting(mail_items), token=None, seconds=0)]
+
+
+async def post_and_take(
+    db: Database, mail_items: Sequence[tuple[str, Mail]], token: str, seconds: float
+) -> tuple[list[Slot], dict[str, Row]]:
+    """Like `post`, but also takes the leases that are free, and returns those runs' journals by run id.
+
+    The journals are read as they were when the statement began. If it had to wait for a run's last holder to commit,
+    that run's journal is out of date, and is left out.
     """
-    roots, texts = [root_id for root_id, _ in mail_items], [dump_mail(mail_item) for _, mail_item in mail_items]
-    return [Slot(*row) for row in await db.rows(_POST, roots=roots, mail_items=texts, token=token, seconds=seconds)]
+    rows = await db.rows(_POST_AND_READ, **_posting(mail_items), token=token, seconds=seconds)
+    current = {row.id: row for row in rows if row.id and row.checkpoint_seq + len(row.entries) == row.seq}
+    return [Slot(row.root_id, row.token, row.seq, row.mail) for row in rows], current
 
 
 async def claim(

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from sayso.errors import SaysoError
+from sayso.errors import SaysoError, Unavailable
 from sayso_agent.leases import Lease
 from sayso_agent.loop.forgetting import Placed
 from sayso_agent.loop.signals import Mail
@@ -19,7 +19,8 @@ from sayso_agent.work.effects import Effects
 from sayso_agent.work.journal import Journal
 from sayso_agent.work.schedule import Slot
 from sayso_domain.ids import new_id
-from sayso_platform.tasks import Background, Batcher, every
+from sayso_platform.postgres.database import Row
+from sayso_platform.tasks import Background, Batcher, dismiss, every
 
 log = logging.getLogger(__name__)
 
@@ -117,28 +118,54 @@ class Worker:
 
         Returns the number of runs that got mail. A run that has ended gets none.
         """
-        token, good_until = new_id(), self.good_until()
         with self.room_for(len(mail_items)) as room:
             taken, queued = mail_items[:room], mail_items[room:]
-            slots = await schedule.post(self._runtime.db, taken, token, self.lease_seconds) if taken else []
-            await self._take_on([slot for slot in slots if slot.token == token], token, good_until)
-        self.announce([slot for slot in slots if slot.token != token])
+            slots = await self._post_and_take_on(taken) if taken else []
         self.announce(left := await schedule.post(self._runtime.db, queued) if queued else [])
         return len({slot.root_id for slot in [*slots, *left]})
 
-    async def _take_on(self, slots: Sequence[Slot], token: str, good_until: float) -> None:
-        """Loads these runs and starts their drivers.
+    async def _post_and_take_on(self, mail_items: Sequence[tuple[str, Mail]]) -> list[Slot]:
+        token, good_until, caught_up = new_id(), self.good_until(), self._begin_catching_up()
+        slots, journals = await schedule.post_and_take(self._runtime.db, mail_items, token, self.lease_seconds)
+        self.announce([slot for slot in slots if slot.token != token])
+        own, posted = [slot for slot in slots if slot.token == token], Counter(root_id for root_id, _ in mail_items)
+        # Mail from another process may be newer than that look at the catalog.
+        if any(len(slot.mail) > posted[slot.root_id] for slot in own):
+            caught_up = self._begin_catching_up()
+        if own:
+            await self._take_on(own, token, good_until, caught_up, journals)
+        return slots
 
-        If that fails, the leases expire and the runs are claimed again.
+    def _begin_catching_up(self) -> asyncio.Future[None]:
+        """Reads the catalog's topic to its end, while the caller waits for Postgres."""
+        caught_up = asyncio.ensure_future(self._runtime.catalog.catch_up())
+        dismiss([caught_up])
+        return caught_up
+
+    async def _take_on(
+        self,
+        slots: Sequence[Slot],
+        token: str,
+        good_until: float,
+        caught_up: asyncio.Future[None],
+        journals: dict[str, Row],
+    ) -> None:
+        """Reads the journals that are missing, and starts the runs' drivers.
+
+        If Postgres fails, the leases expire and the runs are claimed again.
         """
-        if not slots:
-            return
         runtime = self._runtime
-        journals, _ = await asyncio.gather(
-            read_from_checkpoints(runtime.db, [slot.root_id for slot in slots]), runtime.catalog.catch_up()
-        )
-        for slot in slots:
-            lease = Lease(slot.root_id, token, slot.seq, good_until)
+        leases = [Lease(slot.root_id, token, slot.seq, good_until) for slot in slots]
+        if unread := [slot.root_id for slot in slots if slot.root_id not in journals]:
+            journals = journals | await read_from_checkpoints(runtime.db, unread)
+        try:
+            await caught_up
+        except Unavailable:
+            # Otherwise the runs would wait for their leases to expire, even if Kafka is back much sooner.
+            for lease in leases:
+                await schedule.release(runtime.db, lease, 0)
+            raise
+        for slot, lease in zip(slots, leases, strict=True):
             try:
                 tree, history = await fold_from_checkpoint(runtime.keyring, journals[slot.root_id])
             except SaysoError as error:
@@ -167,7 +194,8 @@ class Worker:
         try:
             slots = await schedule.claim(self._runtime.db, token, self.lease_seconds, room, most_each, held, overdue)
             self._backlog = from_reserve or len(slots) == room
-            await self._take_on(slots, token, good_until)
+            if slots:
+                await self._take_on(slots, token, good_until, self._begin_catching_up(), {})
         finally:
             self._promised -= room
         return len(slots) == room
