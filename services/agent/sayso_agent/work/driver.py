@@ -67,6 +67,7 @@ class Driver:
         self._stored: dict[str, Progress] = {run.id: progress_of(tree, run) for run in tree.live.values() if lease.seq}
         self._prompters: dict[str, Prompter] = {}
         self._turns: dict[str, asyncio.Task[None]] = {}
+        self._has_new_turn = False
         self._calls = Background()
         # If this process gives up the lease, the next holder must be told of results that were not committed, and of
         # calls that were committed but not sent.
@@ -126,14 +127,15 @@ class Driver:
 
     async def _decide_all(self) -> None:
         while self._signals and not self._runtime.stopping.is_set():
-            if await self._decide(self._signals.popleft()) and not self._signals and not self._pending.calls:
+            await self._decide(self._signals.popleft())
+            if self._has_new_turn and not self._signals and not self._pending.calls:
                 # Yield once, so that a model reply that is ready immediately goes into the same commit.
+                self._has_new_turn = False
                 await asyncio.sleep(0)
 
-    async def _decide(self, signal: Signal) -> bool:
-        """Returns whether a model turn was started.
-
-        A turn need not wait for the commit, because repeating it is harmless.
+    async def _decide(self, signal: Signal) -> None:
+        """A model turn that the decision asks for starts at once. It need not wait for the commit, because repeating it
+        is harmless.
         """
         runtime, tree = self._runtime, self.tree
         workspace = await self._workspace()
@@ -154,7 +156,7 @@ class Driver:
             self._turns[turn.step.id] = asyncio.create_task(self._take_turn(turn, workspace))
         if isinstance(signal, CallReturned):
             self._decided.append(signal.attempt_id)
-        return bool(decision.turns)
+        self._has_new_turn |= bool(decision.turns)
 
     async def _validate_plan(self, plan: PlanProposal) -> str | None:
         return await self._runtime.plugins.object_to(plan, run_context(self.tree, self.tree.root))
