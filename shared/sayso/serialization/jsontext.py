@@ -23,6 +23,7 @@ _CUT = re.compile(r"… \[cut: \d+ bytes in all\]$")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # A float keeps any 15 digits, unless the number is very small or very large.
 _MAYBE_ROUNDED = re.compile(rb"(?<![\d.])(?=[\d.]{16})\d++[.eE]|\d[eE][-+]?\d{3}")
+_SORTING_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 _TOO_DEEP = f"JSON may be nested {limits.NESTING} deep at most."
 
 
@@ -125,7 +126,7 @@ def cut(value: Any, size: int = limits.RESULT_BYTES) -> Any:
 
 def canonical(value: Any) -> str:
     """Returns the same text for equal JSON values: key order is ignored and 1.0 equals 1, but true differs from 1."""
-    return json.dumps(_whole_numbers(value), sort_keys=True, separators=(",", ":"))
+    return _SORTING_ENCODER.encode(_whole_numbers(value))
 
 
 def _whole_numbers(value: Any) -> Any:
@@ -137,7 +138,8 @@ def _whole_numbers(value: Any) -> Any:
 
 
 def equal(left: Any, right: Any) -> bool:
-    return left == right and (isinstance(left, str) or canonical(left) == canonical(right))
+    is_plain = type(left) is type(right) and isinstance(left, str | int)
+    return left == right and (is_plain or canonical(left) == canonical(right))
 
 
 def is_cut(value: Any) -> bool:

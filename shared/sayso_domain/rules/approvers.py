@@ -113,16 +113,15 @@ class Electorate:
             for voter_id, principal_id in votes.items()
             if (voter := self.workspace.active_user(voter_id))
         ]
+        return [self._count(voters, group) for group in self.groups]
 
-        def count(group: ApproverGroup) -> int:
-            own = len({self._counts_as(voter, principal, group) for voter, principal in voters} - {None})
-            if not (group.escalated and group.escalate_to):
-                return own
-            # The group and the one that it escalated to each have a quorum of their own, and their votes do not add up.
-            other = count(group.escalate_to)
-            return max(own, group.quorum if other >= group.escalate_to.quorum else min(other, group.quorum - 1))
-
-        return [count(group) for group in self.groups]
+    def _count(self, voters: Sequence[tuple[UserRecord, UserRecord | None]], group: ApproverGroup) -> int:
+        own = len({self._counts_as(voter, principal, group) for voter, principal in voters} - {None})
+        if not (group.escalated and group.escalate_to):
+            return own
+        # The group and the one that it escalated to each have a quorum of their own, and their votes do not add up.
+        other = self._count(voters, group.escalate_to)
+        return max(own, group.quorum if other >= group.escalate_to.quorum else min(other, group.quorum - 1))
 
     def _counts_as(self, voter: UserRecord, principal: UserRecord | None, group: ApproverGroup) -> str | None:
         """Returns the id of the group member that this vote counts for, so that a user and their stand-in count

@@ -62,7 +62,7 @@ async def check_steps(
 
 def _as_bound(step: ProposedStep, step_id: str) -> BoundStep:
     """Models often send an empty text or object for a field that they do not use."""
-    given = {name: value for name, value in step if value}
+    given = {name: value for name, value in vars(step).items() if value}
     return BoundStep(**given | {"id": step_id})
 
 
@@ -118,10 +118,10 @@ def needs_newer_release(steps: Sequence[BoundStep], on_failure: str) -> bool:
 def card_step(step: BoundStep, capabilities: Mapping[str, Capability], outcome: str = "pending") -> PlanStep:
     """The step as people see it, with `writeOnly` values masked."""
     if step.capability is None:
-        return PlanStep(**dict(step), outcome=outcome)
+        return PlanStep(**vars(step), outcome=outcome)
     capability = capabilities[step.capability]
     return PlanStep(
-        **dict(step) | {"input": capability.input_rules.masked(step.input)},
+        **vars(step) | {"input": capability.input_rules.masked(step.input)},
         risk_level=capability.risk_level,
         credits=capability.credits * step.max_calls,
         requires_approval=capability.requires_approval,

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from pydantic import Field
+
 from sayso.api import runs as api
 from sayso.serialization.wire import Problem, Wire, added
 from sayso_agent.loop.records import Request, WaitOpened
@@ -25,7 +27,7 @@ class Progress(Wire):
     output: Any = None
     error: Problem | None = None
     waiting_on: list[api.Wait] = []
-    usage: api.Usage = api.Usage()
+    usage: api.Usage = Field(default_factory=api.Usage)
     by_model: dict[str, ModelUse] = added({})
     calls: api.CallCounts | None = None
     cancelled_by: str | None = None

@@ -14,10 +14,12 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import KafkaError
+from aiokafka.partitioner import DefaultPartitioner
 
 from sayso.errors import SetupError, Unavailable
 from sayso_domain.envelopes import Envelope
@@ -47,6 +49,20 @@ log = logging.getLogger(__name__)
 _PUBLISH_SECONDS = 8
 # Followers read one partition of the catalog's topic, which has more if the broker created it.
 _FIXED_PARTITIONS: dict[str, int] = {Topic.CATALOG: 0}
+
+_default_partitioner = DefaultPartitioner()
+
+
+@lru_cache(maxsize=4096)
+def _partition_of_key(key: bytes, partitions: tuple[int, ...]) -> int:
+    return int(_default_partitioner(key, partitions, ()))
+
+
+def _partition(key: bytes | None, partitions: list[int], available: list[int]) -> int:
+    """Kafka's usual choice of partition, cached. Keys repeat, and aiokafka hashes them in pure Python."""
+    if key is None:
+        return int(_default_partitioner(key, partitions, available))
+    return _partition_of_key(key, tuple(partitions))
 
 
 class KafkaBus:
@@ -105,7 +121,11 @@ class KafkaBus:
         async with self._connecting:
             if self._producer is None:
                 producer = AIOKafkaProducer(
-                    **client_options(self._settings), enable_idempotence=True, acks="all", max_batch_size=256 * 1024
+                    **client_options(self._settings),
+                    enable_idempotence=True,
+                    acks="all",
+                    max_batch_size=256 * 1024,
+                    partitioner=_partition,
                 )
                 try:
                     await producer.start()
