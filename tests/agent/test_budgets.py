@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from functools import partial
 
-from sayso_domain.schemas.masking import MASK
+from sayso.serialization.jsontext import MASK
 from tests.support import HANG_UP, Response, call, eventually, free_port, propose, race, say, step
 from tests.support.outside import Outside
 from tests.support.spending import DAILY, card, invoke, outcome, used

@@ -3,9 +3,9 @@
 import pytest
 
 from sayso.serialization import jsontext
+from sayso.serialization.jsontext import MASK
 from sayso_agent.loop.signals import Answered, Cancelled
 from sayso_domain.messages import CallAsked, Withdrawn
-from sayso_domain.schemas.masking import MASK
 from tests.agent.scene import ASKS, CENTS, Scene, delegate
 from tests.support.script import call, propose, say, step
 

@@ -6,9 +6,9 @@ import uuid
 import pytest
 
 from sayso.api.approvals import ApproverGroup
+from sayso.serialization.jsontext import MASK
 from sayso_approvals.recorder import DecisionRecorder
 from sayso_domain.ids import new_id
-from sayso_domain.schemas.masking import MASK
 from tests.approvals.given import FOUR_EYES, LEGAL, USERS, a_call, a_plan, pays
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from sayso.api.plans import AmendedStep, BoundStep
 from sayso.errors import Invalid, SaysoError
+from sayso.serialization.jsontext import MASK
 from sayso_approvals.rules.amending import amended_steps
 from sayso_approvals.rules.deciding import Amend, Touch, Vote, decide, pass_time
 from sayso_approvals.rules.differences import differences
@@ -13,7 +14,6 @@ from sayso_approvals.rules.events import evolve
 from sayso_approvals.rules.waits import opened, preview
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.rules.approvers import reader_tags
-from sayso_domain.schemas.masking import MASK
 from tests.approvals.given import CAPABILITIES, DEFAULT, FOUR_EYES, LEGAL, ROLES, USERS, WORKSPACE, a_plan, pays
 from tests.support.evaluating import HERE, result_of
 

@@ -5,7 +5,7 @@ import json
 
 import asyncpg
 
-from sayso_domain.schemas.masking import MASK
+from sayso.serialization.jsontext import MASK
 from tests.outbound import rest_api
 from tests.outbound.world import serving
 from tests.support import Run, eventually, free_port

@@ -1,17 +1,13 @@
 """docs/workspace-fields.md, made from the models of the workspace file and the docstrings of their fields."""
 
-import ast
-import inspect
 import json
-import sys
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import pairwise
 from typing import Any, get_args
 
 from pydantic import BaseModel
 
 from sayso.catalog.document import Document
+from sayso_console.item_forms.wording import field_docstring
 from tests.formats.reference import first_paragraph, table
 from tests.support.deployment import ROOT
 
@@ -55,21 +51,7 @@ def models() -> list[type[BaseModel]]:
 
 def meaning(model: type[BaseModel], name: str) -> str:
     """The docstring below the field in the class that declares it, or else the field's `description`."""
-    written = (_field_docstrings(base.__module__).get((base.__name__, name)) for base in model.__mro__[:-1])
-    return first_paragraph(next(filter(None, written), model.model_fields[name].description))
-
-
-@cache
-def _field_docstrings(module: str) -> dict[tuple[str, str], str]:
-    """Pydantic could collect these itself, but every command would then pay for parsing the source at its start."""
-    found = {}
-    for node in ast.parse(inspect.getsource(sys.modules[module])).body:
-        if isinstance(node, ast.ClassDef):
-            for pair in pairwise(node.body):
-                match pair:
-                    case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
-                        found[node.name, name] = text
-    return found
+    return first_paragraph(field_docstring(model, name) or model.model_fields[name].description)
 
 
 def _section(model: type[BaseModel]) -> str:

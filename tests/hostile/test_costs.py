@@ -11,9 +11,9 @@ import pytest_asyncio
 
 from sayso.catalog.conditions import compile_condition
 from sayso.errors import Invalid
+from sayso.serialization.jsontext import MASK
 from sayso_domain.expressions.cel import holds
 from sayso_domain.expressions.evaluation import Job
-from sayso_domain.schemas.masking import MASK
 from sayso_domain.schemas.validation import Schema
 from sayso_platform.expressions.sandbox import Sandbox
 from tests.support import call, say

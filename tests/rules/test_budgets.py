@@ -4,10 +4,10 @@ from decimal import Decimal
 
 import pytest
 
+from sayso.serialization.jsontext import MASK
 from sayso_domain import checks
 from sayso_domain.rules.budgets import charge_of, overrun_of
 from sayso_domain.rules.policy import refusing_rule
-from sayso_domain.schemas.masking import MASK
 from tests.rules.given import catalog, record
 from tests.support.evaluating import HERE, result_of
 

@@ -7,7 +7,7 @@ import pytest
 
 from sayso.errors import Invalid
 from sayso.serialization import jsontext
-from sayso_domain.schemas.masking import MASK
+from sayso.serialization.jsontext import MASK
 from sayso_domain.schemas.validation import compile_schema
 from tests.support.evaluating import HERE, result_of
 

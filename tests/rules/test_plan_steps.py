@@ -2,8 +2,8 @@ import pytest
 
 from sayso.api.plans import ProposedStep
 from sayso.errors import Invalid
+from sayso.serialization.jsontext import MASK
 from sayso_domain.rules.plans import Capability, card_step, check_steps
-from sayso_domain.schemas.masking import MASK
 from tests.support.evaluating import HERE, result_of
 from tests.support.script import step
 

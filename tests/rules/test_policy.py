@@ -1,7 +1,7 @@
 import pytest
 
+from sayso.serialization.jsontext import MASK
 from sayso_domain.rules.policy import ask_for, grounds_to_ask, is_enabled
-from sayso_domain.schemas.masking import MASK
 from tests.rules.given import catalog
 from tests.support.evaluating import HERE, result_of
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayso_domain.schemas.masking import MASK
+from sayso.serialization.jsontext import MASK
 from tests.support import HANG_UP, Run, call, eventually, propose, race, say, step
 
 FOR_EVER = "2099-01-01T00:00:00Z"

@@ -6,12 +6,12 @@ from typing import Any
 
 from sayso.api.approvals import Reason
 from sayso.serialization import jsontext
+from sayso.serialization.jsontext import MASK
 from sayso_domain.catalog.records import BudgetRecord
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.expressions.evaluation import Evaluator
 from sayso_domain.expressions.values import NoValue, part_read, value_of
 from sayso_domain.rules.policy import Facts, Ground
-from sayso_domain.schemas.masking import MASK
 
 _LONGEST_SHOWN_PER = 250
 

@@ -6,9 +6,9 @@ from typing import Any
 from sayso.api.plans import BoundStep
 from sayso.errors import Invalid
 from sayso.serialization import jsontext
+from sayso.serialization.jsontext import MASK
 from sayso_domain.keyring import Keyring
 from sayso_domain.rules.plans import Capability, card_step
-from sayso_domain.schemas.masking import MASK
 
 _PREFIX = "sayso-sealed:"
 

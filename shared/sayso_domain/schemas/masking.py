@@ -6,8 +6,7 @@ from typing import Any
 import jsonschema_rs
 
 from sayso.catalog.schema_costs import matches_cheaply
-from sayso.serialization.jsontext import MASK as MASK
-from sayso.serialization.jsontext import Json
+from sayso.serialization.jsontext import MASK, Json
 
 # This takes about 50 ms. The largest allowed input needs fewer steps under an ordinary schema.
 _MOST_STEPS = 150_000

@@ -9,7 +9,7 @@ from sayso import limits
 from sayso.api.approvals import ApproverGroup
 from sayso.api.plans import BoundStep, PlanProposal, PlanSkill
 from sayso.errors import Invalid
-from sayso.serialization.jsontext import Json
+from sayso.serialization.jsontext import MASK, Json
 from sayso.serialization.wire import Problem
 from sayso_agent.loop import calls, execution, skills
 from sayso_agent.loop.builtin_tool import BuiltinTool, parsed
@@ -25,7 +25,6 @@ from sayso_domain.messages import PlanAsked, Resume
 from sayso_domain.rules.approvers import groups_for
 from sayso_domain.rules.plans import as_proposal, card_step, check_steps, needs_newer_release, runs_directly
 from sayso_domain.rules.undo import undo_digest
-from sayso_domain.schemas.masking import MASK
 
 
 def may_plan(tree: RunTree, run: Run, agent: AgentRecord) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sayso.api.runs import Purpose
-from sayso.serialization.jsontext import Json
+from sayso.serialization.jsontext import MASK, Json
 from sayso_agent.loop.environment import Environment, Situation
 from sayso_agent.loop.records import Activation
 from sayso_agent.loop.state import Run, RunTree
@@ -16,7 +16,6 @@ from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.rules.access import may_invoke
 from sayso_domain.rules.policy import is_enabled
 from sayso_domain.rules.skills import is_available, joins_run
-from sayso_domain.schemas.masking import MASK
 from sayso_domain.schemas.validation import Schema, compile_schema
 
 

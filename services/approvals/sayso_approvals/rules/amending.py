@@ -8,12 +8,11 @@ from sayso import limits
 from sayso.api.plans import EXPRESSION_FIELDS, BoundStep, ProposedStep
 from sayso.errors import Invalid
 from sayso.serialization import jsontext
-from sayso.serialization.jsontext import Json
+from sayso.serialization.jsontext import MASK, Json
 from sayso_approvals.rules.waits import CallWait, PlanWait
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.expressions.evaluation import Evaluator
 from sayso_domain.rules.plans import card_step, check_steps
-from sayso_domain.schemas.masking import MASK
 
 
 async def amended_steps(evaluator: Evaluator, plan: PlanWait, steps: Sequence[ProposedStep]) -> list[BoundStep]:

@@ -168,8 +168,13 @@ def of_field(model: type[BaseModel], name: str) -> tuple[str, str]:
     """Its label and its hint."""
     info = model.model_fields[name]
     label, _, hint = _FIELDS.get(f"{model.__name__}.{info.alias}", "").partition(": ")
+    return label or _label_for(str(info.alias)), hint or info.description or field_docstring(model, name)
+
+
+def field_docstring(model: type[BaseModel], name: str) -> str:
+    """The docstring below the field in the class that declares it, on one line. It is empty if there is none."""
     docstrings = (_docstrings(each.__module__).get((each.__name__, name)) for each in model.__mro__ if _has(each, name))
-    return label or _label_for(str(info.alias)), hint or info.description or next(filter(None, docstrings), "")
+    return next(filter(None, docstrings), "")
 
 
 def _has(model: type, name: str) -> bool:
