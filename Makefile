@@ -11,7 +11,7 @@ REQUIRED_PYTHON = $(or $(PYTHON),$(error Python 3.11 or newer was not found. Ins
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help install demo test test-long test-unit lint check-deploy bench chaos specs kafka constraints programs
+.PHONY: help install demo test test-long test-unit lint check-deploy bench chaos specs dump kafka constraints programs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -49,6 +49,9 @@ chaos: install ## Kill processes under load, and check that nothing is lost or d
 
 specs: install ## Write docs/api and the reference pages from the code
 	$(BIN)/python -m tests.formats $(ARGS)
+
+dump: install ## Write this version's database dump, with its paused runs, for the format tests
+	$(BIN)/python -m tests.formats.dump
 
 kafka: install ## Run a throw-away Kafka on 127.0.0.1:KAFKA_PORT, in the foreground
 	@exec $(BIN)/python -m tests.support.kafka $(KAFKA_PORT)

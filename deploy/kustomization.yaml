@@ -5,7 +5,7 @@ kind: Kustomization
 namespace: sayso
 
 images:
-  - {name: sayso, newName: registry.example.com/sayso, newTag: 0.1.0}
+  - {name: sayso, newName: registry.example.com/sayso, newTag: 0.2.0}
 
 configMapGenerator:
   - name: settings

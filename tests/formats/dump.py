@@ -1,4 +1,4 @@
-"""`python -m tests.formats.dump` writes dumps/VERSION.sql. Run it at each release, and keep the older ones."""
+"""`make dump` writes dumps/VERSION.sql. Run it before each release, and keep the older ones."""
 
 import re
 import subprocess
@@ -9,13 +9,15 @@ from pathlib import Path
 from sayso_catalog.bootstrap import create_workspace
 from sayso_host.embedded.postgres import EmbeddedPostgres
 from sayso_platform.postgres.schema import STATEFUL_SERVICES
-from tests.formats import paused
+from tests.formats import paused, paused_since_0_2
 from tests.support import Caller, Deployment, call, databases, eventually, propose, say, step
 from tests.support.background import complete
 
 # No setting puts these deadlines far enough off, so they are moved to the year 3000.
 POSTPONE = [
     "UPDATE approvals.approval_requests SET expires_at = '3000-01-01Z'",
+    "UPDATE approvals.standing_approvals SET expires_at = '3000-01-01Z'",
+    "UPDATE agent.budget_charges SET at = '3000-01-01Z'",
     "UPDATE agent.schedule SET due_at = '3000-01-01Z' WHERE due_at IS NOT NULL",
     """UPDATE agent.journal
        SET records = regexp_replace(records, '"deadline":[0-9.]+', '"deadline":32503680000', 'g')""",
@@ -47,6 +49,22 @@ def workspace():
     }
 
 
+def pause_runs_since_0_2(site):
+    complete(create_workspace(site.settings(), *paused_since_0_2.WORKSPACE.split("/"), key=paused_since_0_2.KEY))
+    admin = Caller(site, paused_since_0_2.WORKSPACE, paused_since_0_2.KEY)
+    admin.put("/catalog", paused_since_0_2.workspace())
+    for case in paused_since_0_2.CASES.values():
+        case(admin).pause()
+    wait_until_at_rest(site)
+
+
+def wait_until_at_rest(site):
+    """A run that still had a lease or mail would be postponed with the others, and so would never go on."""
+    eventually(lambda: not site.sql("SELECT FROM agent.schedule WHERE token IS NOT NULL OR mail <> '{}'"))
+    for service in (*STATEFUL_SERVICES, "audit"):
+        eventually(lambda service=service: not site.sql(f"SELECT FROM {service}.outbox"))
+
+
 def pause_runs(site, ledger):
     complete(create_workspace(site.settings(), *paused.WORKSPACE.split("/"), key=paused.KEY))
     admin = Caller(site, paused.WORKSPACE, paused.KEY)
@@ -61,8 +79,7 @@ def pause_runs(site, ledger):
     site.restart()
     for name, run in runs.items():
         run.waits_on(paused.WAITS[name])
-    for service in (*STATEFUL_SERVICES, "audit"):
-        eventually(lambda service=service: not site.sql(f"SELECT FROM {service}.outbox"))
+    wait_until_at_rest(site)
     site.replicas[0].terminate()
 
 
@@ -70,6 +87,8 @@ def main():
     with tempfile.TemporaryDirectory() as name, EmbeddedPostgres(Path(name, "pg"), databases.SETTINGS) as postgres:
         url, ledger = databases.create_database(postgres.url), Path(name, "ledger")
         with Deployment(url, Path(name), env=paused.environment(ledger) | {paused.HANGS: "1"}) as site:
+            pause_runs_since_0_2(site)
+            ledger.unlink()
             pause_runs(site, ledger)
         for statement in POSTPONE:
             databases.sql(url, statement)

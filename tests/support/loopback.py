@@ -84,7 +84,8 @@ class Endpoint:
 class Loopback:
     """Leaving the context opens every latch, and raises what an answering function raised, if any did."""
 
-    def __init__(self) -> None:
+    def __init__(self, port: int = 0) -> None:
+        self._port = port
         self._endpoints: list[Endpoint] = []
         self._latches: set[Latch] = set()
         self._failures: list[Exception] = []
@@ -125,7 +126,7 @@ class Loopback:
         app.router.add_route("*", r"/{endpoint:\d+}{rest:.*}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
+        await web.TCPSite(self._runner, "127.0.0.1", self._port, backlog=1024).start()
 
     async def _handle(self, incoming: web.Request) -> web.Response:
         number = incoming.match_info["endpoint"]
