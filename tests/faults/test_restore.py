@@ -118,8 +118,12 @@ def test_after_a_restore_no_call_is_repeated_unasked_and_every_run_ends(deploy, 
     site.database_url = databases.create_database(postgres.url)
     for env in (site.env, *(replica.env for replica in site.replicas)):
         env["SAYSO_DATABASE_URL"] = site.database_url
-    done = site.cli("restore", str(file))
+    # The operator forgets SAYSO_KAFKA, and then follows the warning.
+    done = site.cli("restore", str(file), env={"SAYSO_KAFKA": ""})
+    assert done.returncode == 0 and "SAYSO_KAFKA is not set" in done.stderr, done.stdout + done.stderr
+    done = site.cli("restore", "--finish")
     assert done.returncode == 0 and f"now gone: {later.path}" in done.stdout, done.stdout + done.stderr
+    assert "SAYSO_KAFKA" not in done.stderr
     # The agents start before the catalog service could mend anything.
     site.start("agent")
     (fresh := ws.admin.start("bot", "fresh")).waits_on("pause")
@@ -149,7 +153,7 @@ def test_after_a_restore_no_call_is_repeated_unasked_and_every_run_ends(deploy, 
     assert {"in flight", "open", "routine", "kafka", "undone"} <= {card.input["order"] for card in retries}
     assert all("restored from a backup" in str(card.reasons[-1]) for card in retries)
     assert in_flight.ends("succeeded") and fresh.ends("succeeded") and ws.admin.get("/audit/verify")["ok"]
-    assert len(ws.admin.items("/audit", type="sayso.workspace.restored")) == 1
+    assert len(ws.admin.items("/audit", type="sayso.workspace.restored")) == 2
 
 
 def test_a_restore_overwrites_nothing_keeps_the_roles_and_must_be_finished_before_serving(
@@ -168,7 +172,8 @@ def test_a_restore_overwrites_nothing_keeps_the_roles_and_must_be_finished_befor
     assert "pg_restore failed" in new.cli("restore", str(cut)).stderr
     assert "another SAYSO_SECRET" in new.cli("restore", str(file)).stderr
     assert "has not finished" in new.cli("serve", "--port", "0").stderr
-    assert f"paused: {ws.path}" in new.cli("restore", "--finish", env={"SAYSO_SECRET": old.secret}).stdout
+    done = new.cli("restore", "--finish", env={"SAYSO_SECRET": old.secret})
+    assert f"paused: {ws.path}" in done.stdout and "SAYSO_KAFKA" not in done.stderr
     [owner] = new.sql("SELECT nspowner::regrole::text FROM pg_namespace WHERE nspname = 'audit'")[0]
     assert owner == "sayso_audit"
 

@@ -8,7 +8,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, w
 from sayso.api.events import AuditData
 from sayso.errors import Unavailable
 from sayso_catalog.pausing.edits import set_paused
-from sayso_catalog.writing import skill_store, store
+from sayso_catalog.writing import keyring_store, skill_store, store
 from sayso_catalog.writing.draft import OPERATOR, Draft
 from sayso_domain.catalog.records import Manifest, UserRecord, manifest_digest
 from sayso_domain.catalog.view import CatalogView
@@ -33,6 +33,11 @@ async def unreadable_workspaces(db: Database, settings: Settings) -> list[str]:
     """Those that were written under a SAYSO_SECRET which is not listed."""
     listed = {Keyring([secret]).fingerprint for secret in settings.secret}
     return [head.name for head in await store.heads(db) if head.keyring not in listed]
+
+
+async def misses_the_topic(db: Database, settings: Settings) -> bool:
+    """Whether the deployment has used Kafka, and these settings do not name it."""
+    return not settings.kafka and await keyring_store.has_run_with_kafka(db)
 
 
 async def pause_and_republish(db: Database, settings: Settings) -> Republished:

@@ -10,6 +10,7 @@ from sayso_platform.postgres.sql import parameters, seconds, upsert
 _is_other = keyrings.c.fingerprint != bindparam("fingerprint")
 
 _NOTE_RUNNING = upsert(insert(keyrings).values(parameters("fingerprint")), seen_at=func.now())
+_ANY = select(keyrings).limit(1)
 _OTHERS_RUNNING = select(1).where(_is_other, keyrings.c.seen_at > func.now() - seconds(20))
 _gone = delete(keyrings).where(_is_other).returning(keyrings.c.fingerprint).cte("gone")
 _FORGET_OTHERS = update(workspaces).where(select(_gone).exists()).values(keyring="")
@@ -17,6 +18,11 @@ _FORGET_OTHERS = update(workspaces).where(select(_gone).exists()).values(keyring
 
 async def note_running(db: Database, fingerprint: str) -> None:
     await db.rows(_NOTE_RUNNING, fingerprint=fingerprint)
+
+
+async def has_run_with_kafka(db: Database) -> bool:
+    """Only a replica that uses Kafka notes its keyring."""
+    return bool(await db.rows(_ANY))
 
 
 async def are_others_running(db: Database, fingerprint: str) -> bool:

@@ -32,6 +32,7 @@ class Restored(NamedTuple):
     workspaces: restoring.Republished
     unfinished_runs: int
     standing_approvals: int
+    missed_the_topic: bool
 
 
 async def back_up(settings: Settings, file: Path) -> None:
@@ -99,8 +100,9 @@ async def finish(settings: Settings, *, has_old_secret: bool = True) -> Restored
             )
         runs, standing = await mark_restored(agent), await end_all(approvals)
         workspaces = await restoring.pause_and_republish(catalog, settings)
+        missed_the_topic = await restoring.misses_the_topic(catalog, settings)
         await connection.execute(f"DROP SCHEMA {RESTORING}")
-    return Restored(workspaces, runs, standing)
+    return Restored(workspaces, runs, standing, missed_the_topic)
 
 
 @asynccontextmanager

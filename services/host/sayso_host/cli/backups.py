@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sayso.cli.output import warn
 from sayso.cli.text import counted
 from sayso.errors import SetupError
 from sayso_host.cli.operate import prepare, run
@@ -13,6 +14,12 @@ from sayso_host.cli.operate import prepare, run
 commands = typer.Typer()
 
 Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Use the data folder of a `sayso up`.")]
+
+_WITHOUT_KAFKA = (
+    "This database was used with Kafka, but SAYSO_KAFKA is not set. The catalog's topic still holds the later catalog, "
+    "so services that use it could start unpaused. Before you start them, run `sayso restore --finish` with their "
+    "SAYSO_KAFKA and SAYSO_TOPIC_PREFIX. If they no longer use Kafka, there is nothing to do."
+)
 
 
 @commands.command()
@@ -64,6 +71,8 @@ def restore(
         f"Found {counted(done.unfinished_runs, 'unfinished run')}. Their calls will ask first, unless they only read."
     )
     print("Start the services. Repeat any change made since the backup, such as revoking a key. Then `sayso resume`.")
+    if done.missed_the_topic:
+        warn([_WITHOUT_KAFKA])
 
 
 def _of_folder(stack: ExitStack, data: Path, *, secret_is_lost: bool) -> dict[str, Any]:
