@@ -25,6 +25,7 @@ FAULTY = {
     "no-decision": ({"decisions": []}, "none is left for the call pay"),
     "spare-decision": ({"decisions": [{"approve": "pay", "times": 2}]}, "the run never asked for"),
     "wrong-person": ({"decisions": [{"approve": "pay", "by": "bo"}]}, "a decision on the approval was refused"),
+    "unreadable": ({"expect": {"call": []}}, "expect.call"),
     "no-such-agent": ({"agent": "nobody", "name": "<odd> \x01 name"}, "nobody"),
 }
 
@@ -72,12 +73,12 @@ def test_scenarios_pass_and_fail_for_their_own_reasons_and_reach_no_tool(ws, say
     elsewhere = os.environ | {"SAYSO_KAFKA": "127.0.0.1:1", "SAYSO_DATABASE_URL": "postgresql://127.0.0.1:1/none"}
     done = subprocess.run(command, capture_output=True, text=True, env=elsewhere, timeout=240)
 
-    assert (done.returncode, done.stdout.splitlines()[-1:]) == (1, ["12 scenarios: 6 passed, 6 failed."]), done
+    assert (done.returncode, done.stdout.splitlines()[-1:]) == (1, ["13 scenarios: 6 passed, 7 failed."]), done
     suite = ElementTree.parse(tmp_path / "report.xml").find("testsuite")
     failed = {case.get("file"): case[0].text for case in suite if len(case)}
     assert failed.keys() == {f"scenarios/{name}.yaml" for name in FAULTY}
     assert all(words in failed[f"scenarios/{name}.yaml"] for name, (_, words) in FAULTY.items()), failed
-    assert (suite.get("tests"), suite.get("failures"), suite.get("errors")) == ("12", "5", "1")
+    assert (suite.get("tests"), suite.get("failures"), suite.get("errors")) == ("13", "5", "2")
     assert (len(look.inputs), len(pay.inputs), hook.inputs) == (2, 1, [])
     expected = yaml.safe_load(exported)["expect"]
     assert expected["calls"][-1] == {"action": "pay", "input": {"cents": 5}}
@@ -98,11 +99,12 @@ def test_the_scenario_in_the_manual_is_the_shops():
         ({"workspace": "missing.yaml"}, "missing.yaml: No such file"),
     ],
 )
-def test_a_bad_scenario_is_refused_before_any_server_starts(offline, tmp_path, changes, cause):
+def test_a_bad_scenario_is_reported_as_an_error(offline, tmp_path, changes, cause):
     (tmp_path / "workspace.yaml").write_text("{agents: [{name: bot, model: m}], actions: [{name: pay, python: pay}]}")
     (tmp_path / "bad.yaml").write_text(yaml.safe_dump(PAYS | {"workspace": "workspace.yaml"} | changes))
 
-    assert cause in offline("test", "bad.yaml", code=1).stderr
+    assert cause in offline("test", "bad.yaml", "--junit", "report.xml", code=1).stdout
+    assert cause in ElementTree.parse("report.xml").find("testsuite/testcase/error").text
 
 
 def test_two_plugin_files_of_one_name_are_refused_since_only_one_would_be_imported(offline, tmp_path):

@@ -14,7 +14,7 @@ import typer
 from sayso.cli import exits
 from sayso.cli.output import say
 from sayso.cli.text import counted
-from sayso.errors import Invalid
+from sayso.errors import Invalid, TooLarge
 from sayso_host.cli import operate, up
 from sayso_host.model_choice import ModelChoice, ModelName, ModelUrl, choose_model
 from sayso_host.scenarios.files import ScenarioFile, paths_in, plugin_files, read_scenario
@@ -43,18 +43,39 @@ def run_scenarios(
     With --model, every agent uses that model, and scripts are ignored.
     """
     choice, secrets = choose_model(model, model_url), dict(map(_secret, secret or ()))
-    files = [read_scenario(path, choice) for path in paths_in(paths)]
-    plugins = plugin_files(files)
-    up.stop_cleanly_on_signals()
-    configure_logs("error")
-    with tempfile.TemporaryDirectory(prefix="sayso-test-") as folder, up.postgres(Path(folder) / "postgres") as url:
-        results = operate.run(_play(_settings(url, files, plugins, choice), files, secrets))
+    files, results = _read_all(list(paths_in(paths)), choice)
+    if files:
+        plugins = plugin_files(files)
+        up.stop_cleanly_on_signals()
+        configure_logs("error")
+        with tempfile.TemporaryDirectory(prefix="sayso-test-") as folder, up.postgres(Path(folder) / "postgres") as url:
+            results += operate.run(_play(_settings(url, files, plugins, choice), files, secrets))
     if junit:
         junit.parent.mkdir(parents=True, exist_ok=True)
         junit.write_bytes(junit_xml(results))
     failed = sum(bool(result.problems) for result in results)
     say(f"{counted(len(results), 'scenario')}: {len(results) - failed} passed, {failed} failed.")
     raise typer.Exit(exits.Code.INVALID if failed else exits.Code.DONE)
+
+
+def _read_all(paths: Sequence[Path], choice: ModelChoice | None) -> tuple[list[ScenarioFile], list[Result]]:
+    """Returns the scenarios that can be read, and a result for each of the others."""
+    files, unreadable = [], []
+    for path in paths:
+        try:
+            files.append(read_scenario(path, choice))
+        except (Invalid, TooLarge, OSError) as error:
+            cause = f"{error.filename or path}: {error.strerror}" if isinstance(error, OSError) else error.message
+            unreadable.append(result := Result(path.stem, path, 0, [cause], could_run=False))
+            _report(result)
+    return files, unreadable
+
+
+def _report(result: Result) -> None:
+    verdict = ("failed ", "red") if result.problems else ("passed ", "green")
+    say(verdict, result.name, (f" ({result.path}, {result.seconds:.1f} s)", "dim"))
+    for problem in result.problems:
+        say(f"  {problem}")
 
 
 def _secret(given: str) -> tuple[str, str]:
@@ -95,8 +116,5 @@ async def _play(settings: Settings, files: Sequence[ScenarioFile], secrets: Mapp
     async with aclosing(play_all(settings, files, secrets)) as playing:
         async for result in playing:
             results.append(result)
-            verdict = ("failed ", "red") if result.problems else ("passed ", "green")
-            say(verdict, result.name, (f" ({result.path}, {result.seconds:.1f} s)", "dim"))
-            for problem in result.problems:
-                say(f"  {problem}")
+            _report(result)
     return results

@@ -14,7 +14,7 @@ class Result(NamedTuple):
     seconds: float
     problems: list[str]
     could_run: bool
-    """False if its workspace or its request was refused. JUnit calls that an error, and not a failure."""
+    """False if a file could not be read, or its workspace or request was refused. JUnit calls that an error."""
 
 
 def junit_xml(results: Sequence[Result]) -> bytes:
