@@ -14,6 +14,12 @@ STEP_INPUTS_BYTES = 8 * MB
 RESULT_BYTES = 256 * KB
 DECISIONS_AT_ONCE = 1000
 DECISIONS_BYTES = 4 * MB
+SKILLS_AT_ONCE = 250
+SKILLS_BYTES = 6 * MB
+"""The limit on the skill files of one request together. Base64 makes them a third larger in its body."""
+SKILLS_REQUEST_BYTES = 9 * MB
+SKILLS_UNPACKED_BYTES = 20 * MB
+SKILLS_BUNDLED_FILES = 2000
 # Kafka's default is 1 MiB for a whole record; the rest is for the key and headers.
 MESSAGE_BYTES = 1000 * KB
 

@@ -16,6 +16,7 @@ from tests.benchmarks import workload
 from tests.benchmarks.deciding import decide_a_thousand
 from tests.benchmarks.filling import fill
 from tests.benchmarks.gateway import gateway, hook_start, long_sessions
+from tests.benchmarks.importing import import_skills
 from tests.benchmarks.load import CASES, Server
 from tests.benchmarks.policy import budget_checks, policy_trial
 from tests.benchmarks.rig import cpu_seconds, in_turns
@@ -255,6 +256,7 @@ STUDIES = (
     many_decisions,
     load,
     many_skills,
+    import_skills,
     slow_model,
     scale_out,
     usage,

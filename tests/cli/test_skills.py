@@ -1,7 +1,9 @@
 """`sayso skills`: sharing, granting, and what an import passes over."""
 
+import json
 from pathlib import Path
 
+from sayso import limits
 from tests.support import say
 
 
@@ -41,3 +43,22 @@ def test_what_is_passed_over_is_named_and_not_pruned(sayso, ws):
     Path("all/two/two.md").unlink()
     sayso("skills", "sync", "all", "--prune")
     assert ws.admin.get("/skills/two")["status"] == "Deprecated"
+
+
+def test_a_folder_goes_in_few_writes_and_each_failure_is_named(sayso, ws, monkeypatch):
+    monkeypatch.setattr(limits, "SKILLS_AT_ONCE", 4)
+    ws.apply(skills=[{"name": "c", "instructions": "Taken."}])
+    for name in "abcdefg":
+        write_skill(f"all/{name}/SKILL.md", name)
+    Path("all/b/SKILL.md").write_text("No header.")
+    Path("all/e/SKILL.md").write_text("---\nname: e\nactions: [unknown]\n---\nDo it.")
+
+    outcomes = json.loads(sayso("skills", "import", "all", "--strict", "--json", code=1).stdout)
+    causes = {Path(each["path"]).name: each["error"] for each in outcomes if each["change"] == "failed"}
+    assert list(causes) == ["b", "c", "e"]
+    assert "no header" in causes["b"] and "--update" in causes["c"] and "--strict" in causes["e"]
+    writes = {each["name"]: each["version"] for each in ws.admin.items("/catalog/history", list="skills")}
+    assert set(writes) == set("acdfg") and writes["a"] == writes["d"] != writes["f"] == writes["g"]
+
+    reader = ws.key(scopes=["read"])
+    assert sayso("skills", "import", "all/a", "all/d", "--update", by=reader, code=1).stdout == "2 failed.\n"

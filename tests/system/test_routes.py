@@ -68,6 +68,7 @@ ATTEMPTS = [
     Attempt("POST /skills", CREATED, body={"name": "Of $me", "instructions": "Do it."}),
     Attempt("POST /skills/import", ALL, body=b"---\nname: From $me\n---\nDo it."),
     Attempt("POST /skills/import/private", ALL, body=b"---\nname: Only $me\n---\nDo it."),
+    Attempt("POST /skills/import-many", ALL, body={"items": []}),
     Attempt("POST /skills/import", ADMINS, "?skillId=Spare", b"---\nname: Spare\n---\nDo it again."),
     *(
         attempt

@@ -1,5 +1,7 @@
 """A replica of the last release reads a private skill as closed."""
 
+from sayso import Client
+from tests.catalog.given import names, skill_md
 from tests.support import say
 
 
@@ -19,3 +21,18 @@ def test_an_old_replica_gives_a_private_skill_to_its_owner_alone(mixed_ws):
         run = who.start("bot", requestedSkills=["diary"])
         run.ends("succeeded")
         assert sum(bool(step["skills"]) for step in run.steps("Skill")) == activations
+
+
+def test_many_skills_are_imported_through_an_old_replica_but_never_left_open(mixed_ws):
+    ws = mixed_ws(old=["agent"], both=["catalog"])
+    with Client(ws.admin.url(via=ws.deployment.old("catalog")), ws.admin.key) as client:
+        results = client.skills.import_files([skill_md("one"), b"No header.", skill_md("two")]).items
+        private = client.skills.import_files([skill_md("diary"), skill_md("notes")], private=True).items
+
+    assert [each.error.code if each.error else each.imported.change for each in results] == [
+        "created",
+        "invalid",
+        "created",
+    ]
+    assert all(each.error for each in private)
+    assert names(ws.admin.items("/skills")) == ["one", "two"]

@@ -8,13 +8,14 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AwareDatetime, Field
 
+from sayso import limits
 from sayso.api.events import Change
 from sayso.api.history import ItemChange, ItemSource
 from sayso.catalog import document
 from sayso.catalog.document import ActivationMode, Permission, ScopeAccess, Status, Visibility
 from sayso.catalog.lenient import Lenient
 from sayso.serialization.jsontext import Json
-from sayso.serialization.wire import Input, Name, Wire, added
+from sayso.serialization.wire import Input, Name, Problem, Wire, added
 
 Scope = Literal["run", "decide", "read", "manage"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
@@ -409,6 +410,28 @@ class Imported(Wire):
     """The values that had been set by hand and that the file removes. They are also in the warnings."""
     replaces: str | None = None
     """The `etag` of the skill as it was, so that a dry run's answer can be the `If-Match` of the import."""
+
+
+class SkillUpload(Input):
+    format: Literal["markdown", "zip"]
+    base64: str
+    """The bytes of the SKILL.md or of the zip."""
+
+
+class SkillUploads(Input):
+    """`POST /skills/import-many[?update=true][&source=NAME][&private=true][&dryRun=true]`."""
+
+    items: Annotated[list[SkillUpload], Field(max_length=limits.SKILLS_AT_ONCE)]
+
+
+class ImportResult(Wire):
+    imported: Imported | None = None
+    error: Problem | None = None
+    """Why this skill was refused, as `POST /skills/import` would have answered."""
+
+
+class ImportResults(Wire):
+    items: list[ImportResult]
 
 
 class ActionSummary(Wire):

@@ -1,11 +1,10 @@
 """Processes many skills on disk. One bad file does not stop the others."""
 
-import io
 import re
 import sys
-import zipfile
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -17,14 +16,15 @@ from sayso import skillmd
 from sayso.api.catalog import Imported
 from sayso.cli.exits import Code
 from sayso.cli.output import console, print_json, say, styled, warn
-from sayso.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
-from sayso.skillmd.skill import SKILL_MD, choose_skill_md
+from sayso.client.skills import ABOUT_ONE_SKILL
+from sayso.errors import Invalid
+from sayso.skillmd.skill import SKILL_MD
 
 T = TypeVar("T")
 SkillName = Annotated[str, typer.Argument(metavar="SKILL", help="Its name or id.")]
 
-# Other errors, such as a bad key or an unreachable server, would fail every file, so they stop the command.
-_ABOUT_ONE_SKILL = (Invalid, TooLarge, Conflict, Forbidden, NotFound)
+STRICTLY = "with --strict, a warning fails the file."
+
 _SERVERS_NAME = re.compile(r"^(The zip: )?([^:]*skill\.md[:,] )?", re.IGNORECASE)
 
 
@@ -44,6 +44,17 @@ class Outcome:
             causes = [_SERVERS_NAME.sub("", text) for text in given]
             known += [self.located(cause) for cause in causes if not any(text.endswith(cause) for text in known)]
 
+    def fail(self, cause: str) -> None:
+        self.change, self.error = "failed", self.located(cause)
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """Records an error that concerns only this skill. Any other stops the command."""
+        try:
+            yield
+        except ABOUT_ONE_SKILL as error:
+            self.fail(error.message)
+
     def located(self, text: str) -> str:
         return text if text.startswith(self.path) else f"{self.path}: {text}"
 
@@ -61,52 +72,44 @@ def find(roots: Sequence[Path]) -> tuple[list[Path], list[Outcome]]:
     return found, skipped
 
 
-def each_file(paths: Sequence[Path], work: Callable[[Path, skillmd.SkillFile, Outcome], None]) -> list[Outcome]:
-    first_with_name: dict[str, Path] = {}
+class Reader:
+    """Reads the files of one command, and refuses a second skill with the same name."""
 
-    def read(path: Path, outcome: Outcome) -> None:
+    def __init__(self) -> None:
+        self._first_with_name: dict[str, Path] = {}
+
+    def read(self, path: Path, outcome: Outcome) -> skillmd.SkillFile:
         skill = skillmd.read_path(path)
         outcome.name, outcome.warnings, outcome.notes = skill.name, list(skill.warnings), list(skill.notes)
-        if (first := first_with_name.setdefault(skill.name.casefold(), path)) != path:
+        if (first := self._first_with_name.setdefault(skill.name.casefold(), path)) != path:
             raise Invalid(f"the name {skill.name!r} is also that of {first}. Rename one.")
-        work(path, skill, outcome)
-
-    return each(paths, read)
+        return skill
 
 
 def each(items: Sequence[T], work: Callable[[T, Outcome], None]) -> list[Outcome]:
-    """Processes each item, with a progress bar and a line on standard error for each warning, note and failure."""
-    outcomes, errors = [], console(stderr=True)
+    def process(item: T) -> Outcome:
+        outcome = Outcome(str(item))
+        with outcome.catching():
+            work(item, outcome)
+        return outcome
+
+    return report(map(process, items), len(items))
+
+
+def report(outcomes: Iterable[Outcome], total: int) -> list[Outcome]:
+    """Collects the outcomes, with a progress bar and a line on standard error for each warning, note and failure."""
+    collected, errors = [], console(stderr=True)
     columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=errors, transient=True, disable=not sys.stderr.isatty()) as progress:
-        for item in progress.track(items):
-            outcomes.append(outcome := Outcome(str(item)))
-            try:
-                work(item, outcome)
-            except _ABOUT_ONE_SKILL as error:
-                outcome.change, outcome.error = "failed", outcome.located(error.message)
+        for outcome in progress.track(outcomes, total):
+            collected.append(outcome)
             for warning in outcome.warnings:
                 errors.print(styled(("warning ", "yellow"), warning), soft_wrap=True)
             for note in outcome.notes:
                 errors.print(styled(("note ", "dim"), note), soft_wrap=True)
             if outcome.error:
                 errors.print(styled(("failed ", "red"), outcome.error), soft_wrap=True)
-    return outcomes
-
-
-def upload(path: Path, skill: skillmd.SkillFile) -> bytes:
-    """Returns the file's original bytes.
-
-    Writing it out again would lose the difference between an empty list and none.
-    """
-    if not path.is_dir():
-        return path.read_bytes()
-    main = choose_skill_md([entry.name for entry in path.iterdir() if entry.is_file()]) or SKILL_MD
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in (skill.files | {SKILL_MD: (path / main).read_bytes()}).items():
-            archive.writestr(name, content)
-    return packed.getvalue()
+    return collected
 
 
 def conclude(outcomes: Sequence[Outcome], *, json: bool, dry_run: bool = False, strict: bool = False) -> None:

@@ -3,8 +3,7 @@
 import io
 import sys
 import zipfile
-from collections.abc import Callable
-from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,11 +12,12 @@ import typer
 from sayso.api.catalog import Imported
 from sayso.cli import skill_access, skill_versions
 from sayso.cli.output import AsJson, brief, facts, print_json, say, show, show_table, status, warn
-from sayso.cli.skill_files import Outcome, SkillName, conclude, each, each_file, find, upload
+from sayso.cli.skill_files import STRICTLY, Outcome, Reader, SkillName, conclude, each, find, report
+from sayso.cli.skill_imports import Importer
 from sayso.cli.text import counted, prose
 from sayso.client import Client
 from sayso.errors import Conflict, Invalid, NotFound
-from sayso.skillmd import SkillFile, slug
+from sayso.skillmd import slug
 
 commands = typer.Typer()
 skills = typer.Typer(no_args_is_help=True)
@@ -29,20 +29,21 @@ Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="A SKILL.md
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
 Strict = Annotated[bool, typer.Option("--strict", help="A file with a warning fails.")]
 
-_STRICTLY = "with --strict, a warning fails the file."
-
 
 @skills.command()
 def validate(paths: Paths, strict: Strict = False, json: AsJson = False) -> None:
     """Check skills, with no server."""
 
-    def check(path: Path, skill: SkillFile, outcome: Outcome) -> None:
+    reader = Reader()
+
+    def check(path: Path, outcome: Outcome) -> None:
+        reader.read(path, outcome)
         if strict and outcome.warnings:
-            raise Invalid(_STRICTLY)
+            raise Invalid(STRICTLY)
         outcome.change = "valid"
 
     found, skipped = find(paths)
-    conclude(skipped + each_file(found, check), json=json, strict=strict)
+    conclude(skipped + each(found, check), json=json, strict=strict)
 
 
 @skills.command("import")
@@ -57,17 +58,9 @@ def import_skills(
     """Import skills, with their bundled files."""
     found, skipped = find(paths)
     with Client() as client:
-
-        def send(path: Path, skill: SkillFile, outcome: Outcome) -> None:
-            import_file = partial(client.skills.import_file, upload(path, skill), update=update, private=private)
-            try:
-                _send(import_file, outcome, dry_run, strict)
-            except Conflict:
-                if update:
-                    raise
-                raise Conflict(f"the name {skill.name!r} is taken. To update that skill, pass --update.") from None
-
-        conclude(skipped + each_file(found, send), json=json, dry_run=dry_run, strict=strict)
+        importer = Importer(client, update=update, private=private, dry_run=dry_run, strict=strict)
+        outcomes = report((outcome for outcome, _ in importer.run(found)), len(found))
+    conclude(skipped + outcomes, json=json, dry_run=dry_run, strict=strict)
 
 
 @skills.command()
@@ -86,18 +79,22 @@ def sync(
         earlier = {skill.name.casefold(): skill for skill in client.skills.list(source=source)}
         granted = _grants_of(client, grant or [])
 
-        def send(path: Path, skill: SkillFile, outcome: Outcome) -> None:
-            import_file = partial(client.skills.import_file, upload(path, skill), update=True, source=source)
-            imported = _send(import_file, outcome, dry_run, strict)
-            if (before := earlier.get(skill.name.casefold())) and before.status != "Active":
+        def finish(outcome: Outcome, imported: Imported | None) -> Outcome:
+            if imported is None:
+                return outcome
+            name = imported.skill_name.casefold()
+            if (before := earlier.get(name)) and before.status != "Active":
                 advice = f"the skill stays {before.status}. To use it again: sayso skills activate {before.id}"
                 outcome.warnings.append(outcome.located(advice))
-            for agent, names in granted.items():
-                # A grant that someone has revoked stays revoked.
-                if imported.skill_id and not dry_run and skill.name.casefold() not in names:
-                    warn(client.skills.grant(imported.skill_id, agent).warnings)
+            with outcome.catching():
+                for agent, names in granted.items():
+                    # A grant that someone has revoked stays revoked.
+                    if imported.skill_id and not dry_run and name not in names:
+                        warn(client.skills.grant(imported.skill_id, agent).warnings)
+            return outcome
 
-        outcomes = skipped + each_file(paths, send)
+        importer = Importer(client, update=True, source=source, dry_run=dry_run, strict=strict)
+        outcomes = skipped + report(starmap(finish, importer.run(paths)), len(paths))
         present = {outcome.name and outcome.name.casefold() for outcome in outcomes}
         gone = {old.name: old.id for name, old in earlier.items() if name not in present and old.status == "Active"}
 
@@ -206,17 +203,6 @@ def activate(name: SkillName) -> None:
     """Make a deprecated skill Active again."""
     with Client() as client:
         say(f"{client.skills.update(name, {'status': 'Active'}).name} is Active.")
-
-
-def _send(import_file: Callable[..., Imported], outcome: Outcome, dry_run: bool, strict: bool) -> Imported:
-    if strict:
-        outcome.add(import_file(dry_run=True))
-        if outcome.warnings:
-            raise Invalid(_STRICTLY)
-    imported = import_file(dry_run=dry_run)
-    outcome.change = imported.change
-    outcome.add(imported)
-    return imported
 
 
 def _print_markdown(name: str, dialect: Literal["native", "standard"]) -> None:

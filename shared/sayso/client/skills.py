@@ -1,13 +1,17 @@
 """Skills, each named by its id or its name."""
 
-from collections.abc import Mapping
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Unpack
 
+from sayso import limits
 from sayso.api.catalog import (
     Access,
     Changes,
     Explanation,
     Imported,
+    ImportResult,
+    ImportResults,
     Restored,
     SharedSkill,
     Skill,
@@ -19,7 +23,12 @@ from sayso.api.catalog import (
 from sayso.catalog import document
 from sayso.client.flows import D, Flow, Stream, operation
 from sayso.client.paging import paged
-from sayso.client.session import Listing, Resource, fields, only_if, segment
+from sayso.client.session import Listing, Resource, Session, fields, only_if, segment
+from sayso.errors import Conflict, Forbidden, Invalid, NotFound, SaysoError, TooLarge
+from sayso.serialization.wire import Problem
+
+ABOUT_ONE_SKILL = (Invalid, TooLarge, Conflict, Forbidden, NotFound)
+"""Other errors, such as a bad key or an unreachable server, would fail every skill."""
 
 _ZIP_MARK = b"PK"
 
@@ -89,16 +98,30 @@ class Skills(Resource[D]):
 
         `private` applies only if the import creates the skill.
         """
-        kind = "application/zip" if content.startswith(_ZIP_MARK) else "text/markdown"
-        return self._session.call(
-            Imported,
-            "POST",
-            "/skills/import/private" if private else "/skills/import",
-            query=fields(skill_id=skill_id, update=update, source=source, dry_run=dry_run),
-            body=content,
-            headers={"Content-Type": kind, **only_if(if_match)},
-            repeatable=update or dry_run or skill_id is not None,
-        )
+        query = fields(skill_id=skill_id, update=update, source=source, dry_run=dry_run)
+        return _import_one(self._session, content, query, private=private, if_match=if_match)
+
+    @operation
+    def import_files(
+        self,
+        contents: Sequence[bytes],
+        *,
+        update: bool = False,
+        source: str | None = None,
+        dry_run: bool = False,
+        private: bool = False,
+    ) -> Flow[ImportResults]:
+        """Imports any number of skills in few requests, each as `import_file` would.
+
+        The results are in the same order. A skill that is refused has an `error`, and the others are still imported.
+        """
+        query = fields(update=update, source=source, dry_run=dry_run)
+        results: list[ImportResult] = []
+        for start in range(0, len(contents), limits.SKILLS_AT_ONCE):
+            results += yield from _import_many(
+                self._session, contents[start : start + limits.SKILLS_AT_ONCE], query, private=private
+            )
+        return ImportResults(items=results)
 
     @operation
     def version(self, skill: str, version: int) -> Flow[SkillVersion]:
@@ -161,3 +184,73 @@ class Skills(Resource[D]):
 
 def _path(skill: str) -> str:
     return f"/skills/{segment(skill)}"
+
+
+def _is_repeatable(query: Mapping[str, Any]) -> bool:
+    return bool(query["update"] or query["dryRun"] or "skillId" in query)
+
+
+def _import_one(
+    session: Session, content: bytes, query: Mapping[str, Any], *, private: bool, if_match: str | None = None
+) -> Flow[Imported]:
+    kind = "application/zip" if content.startswith(_ZIP_MARK) else "text/markdown"
+    return session.call(
+        Imported,
+        "POST",
+        "/skills/import/private" if private else "/skills/import",
+        query=query,
+        body=content,
+        headers={"Content-Type": kind, **only_if(if_match)},
+        repeatable=_is_repeatable(query),
+    )
+
+
+def _import_many(
+    session: Session, contents: Sequence[bytes], query: Mapping[str, Any], *, private: bool
+) -> Flow[list[ImportResult]]:
+    if len(contents) == 1:
+        return (yield from _import_singly(session, contents, query, private=private))
+    if sum(map(len, contents)) <= limits.SKILLS_BYTES:
+        items = [
+            {"format": "zip" if content.startswith(_ZIP_MARK) else "markdown", "base64": b64encode(content).decode()}
+            for content in contents
+        ]
+        try:
+            answer = yield from session.call(
+                ImportResults,
+                "POST",
+                "/skills/import-many",
+                query={**query, "private": private},
+                body={"items": items},
+                repeatable=_is_repeatable(query),
+            )
+        except TooLarge:
+            pass  # They unpack to too much, or a proxy has a lower limit. Nothing was stored.
+        except ABOUT_ONE_SKILL as error:
+            return [_refused(error) for _ in contents]
+        except SaysoError as error:
+            # Release 0.1.0 lacks the route, and takes the address for that of a skill.
+            if error.code != "method_not_allowed":
+                raise
+            return (yield from _import_singly(session, contents, query, private=private))
+        else:
+            return answer.items
+    half = len(contents) // 2
+    first = yield from _import_many(session, contents[:half], query, private=private)
+    return first + (yield from _import_many(session, contents[half:], query, private=private))
+
+
+def _import_singly(
+    session: Session, contents: Sequence[bytes], query: Mapping[str, Any], *, private: bool
+) -> Flow[list[ImportResult]]:
+    results = []
+    for content in contents:
+        try:
+            results.append(ImportResult(imported=(yield from _import_one(session, content, query, private=private))))
+        except ABOUT_ONE_SKILL as error:
+            results.append(_refused(error))
+    return results
+
+
+def _refused(error: SaysoError) -> ImportResult:
+    return ImportResult(error=Problem(code=error.code, message=error.message))

@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
-from sayso import skillmd
-from sayso.api.catalog import Imported
+from sayso import limits, skillmd
+from sayso.api.catalog import Imported, ImportResult, ImportResults, SkillUploads
 from sayso.errors import Invalid
 from sayso.serialization.wire import Name
-from sayso_catalog.skills import edits, files, reimport
+from sayso_catalog.skills import batches, edits, files, reimport
 from sayso_catalog.writing import skill_store
 from sayso_catalog.writing.preconditions import Conditional
 from sayso_catalog.writing.writer import DryRun, write_in_transaction
@@ -44,19 +44,42 @@ def router(runtime: Runtime) -> APIRouter:
             raise Invalid(f"Send the skill with `Content-Type: {_MARKDOWN}` or `{_ZIP}`.")
         parse = skillmd.parse_zip if kind == _ZIP else skillmd.parse_markdown
         file = await asyncio.to_thread(parse, await request.body())
-        # An import with a `source` is authoritative, so a SKILL.md alone means that the skill no longer has bundled
-        # files.
-        whole = kind == _ZIP or source is not None
-        options = files.Options(whole, source, private=request.url.path.endswith("/private"))
+        options = files.Options(kind == _ZIP, source, private=request.url.path.endswith("/private"), dry_run=dry_run)
         async with write_in_transaction(runtime, caller.workspace, caller.user, dry_run=dry_run) as (draft, tx):
             old = files.target(draft, file, skill_id, by_name=update)
             only_if.check("skills", old)
-            imported = files.import_file(
-                draft, old, file, await skill_store.last_import(tx, old.id) if old else None, options
-            )
+            last_imports = await skill_store.last_imports(tx, [old.id] if old else [])
+            imported = files.import_file(draft, old, file, last_imports, options)
             if imported.skill_id and not dry_run:
-                await skill_store.note_import(tx, imported.skill_id, reimport.values_of(file))
-        return imported.model_copy(update={"skill_id": None}) if dry_run and old is None else imported
+                await skill_store.note_imports(tx, {imported.skill_id: reimport.values_of(file)})
+        return imported
+
+    @routes.post("/skills/import-many")
+    @intake(most_bytes=limits.SKILLS_REQUEST_BYTES, model=SkillUploads)
+    async def import_skills(
+        caller: Caller,
+        body: SkillUploads,
+        update: bool = False,
+        source: Name | None = None,
+        private: bool = False,
+        dry_run: DryRun = False,
+    ) -> ImportResults:
+        """Imports many skills, each as `import` would.
+
+        The answers are in the same order, and a refusal affects only its skill.
+        """
+        options = files.Options(source=source, private=private, dry_run=dry_run)
+        results: list[ImportResult] = []
+        for batch in batches.split(await asyncio.to_thread(batches.read, body.items)):
+            async with write_in_transaction(runtime, caller.workspace, caller.user, dry_run=dry_run) as (draft, tx):
+                last_imports = await skill_store.last_imports(tx, batches.namesake_ids(draft.base, batch))
+                answers, given = await asyncio.to_thread(
+                    batches.import_all, draft, batch, last_imports, options, update=update
+                )
+                if not dry_run:
+                    await skill_store.note_imports(tx, given)
+            results += answers
+        return ImportResults(items=results)
 
     @routes.get("/skills/{skill}/export", response_class=Response, responses={200: _EITHER})
     async def export_skill(

@@ -33,17 +33,30 @@ def target(draft: Draft, file: SkillFile, skill_id: str | None, *, by_name: bool
 
 @dataclass(frozen=True)
 class Options:
-    whole: bool
-    """Whether the file stands for a whole folder. If not, the skill keeps its bundled files."""
+    zipped: bool = False
     source: str | None = None
     private: bool = False
     """Whether a skill that the import creates is private."""
+    dry_run: bool = False
+
+    @property
+    def whole(self) -> bool:
+        """Whether the file stands for a whole folder. If not, the skill keeps its bundled files.
+
+        An import with a `source` is authoritative, so a SKILL.md alone means that the skill no longer has any.
+        """
+        return self.zipped or self.source is not None
 
 
 def import_file(
-    draft: Draft, old: SkillRecord | None, file: SkillFile, last_import: reimport.Values | None, options: Options
+    draft: Draft,
+    old: SkillRecord | None,
+    file: SkillFile,
+    last_imports: Mapping[str, reimport.Values],
+    options: Options,
 ) -> Imported:
-    merged = reimport.merge(old, file, last_import)
+    """Imports one file into an empty draft. `last_imports` is by the skill's id."""
+    merged = reimport.merge(old, file, last_imports.get(old.id) if old else None)
     flagged = file.code_only_actions if file.code_only_actions is not None else old.code_only_actions if old else []
     bundled = dict.fromkeys(name for name in merged.values["actions"] if name in draft.base.actions)
     rows = {"permissions": rows_for("private", [], draft.actor.name)} if options.private and old is None else {}
@@ -68,7 +81,7 @@ def import_file(
         warnings[_MOST_WARNINGS:] = [f"{more} more warnings."]
     kept = [f"The skill keeps what the file does not mention: {some_of(merged.kept)}."] if merged.kept else []
     return Imported(
-        skill_id=skill.id,
+        skill_id=None if options.dry_run and old is None else skill.id,
         skill_name=skill.name,
         change="created" if old is None else "updated" if draft.edits else "unchanged",
         warnings=warnings,

@@ -44,6 +44,8 @@ class Draft:
         """The new content of skills, by the skill's id and the digest."""
         self.new_versions: list[SkillRecord] = []
         self.deleted_skill_ids: list[str] = []
+        self.is_batch = False
+        """Whether it holds independent writes. Each change then gets an audit event of its own."""
 
     def get(self, kind: str, name: str) -> Any:
         edit = self.edits.get((kind, name))
@@ -77,6 +79,15 @@ class Draft:
 
     def remove(self, kind: str, name: str) -> None:
         self.edits[kind, name] = Edit(None, None)
+
+    def include(self, other: "Draft") -> None:
+        """Adds an independent write, which has the same base and edits other items."""
+        self.is_batch = True
+        if other.edits:
+            self.edits |= other.edits
+            self.contents |= other.contents
+            self.new_versions += other.new_versions
+            self.deleted_skill_ids += other.deleted_skill_ids
 
     @property
     def changes(self) -> list[Change]:

@@ -1,11 +1,10 @@
 """What a skill has beside its record: its versions, and content named by digest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, func, select
-from sqlalchemy.dialects.postgresql import insert
 
 from sayso import limits
 from sayso.errors import NotFound
@@ -15,7 +14,7 @@ from sayso_catalog.tables import items, owed_contents, skill_contents, skill_imp
 from sayso_catalog.writing.draft import Draft
 from sayso_domain.catalog.records import SkillRecord
 from sayso_platform.postgres.database import Database, Row, Transaction, columns
-from sayso_platform.postgres.sql import batch, insert_batch, insert_from, matches, one_of, parameters, typed, upsert
+from sayso_platform.postgres.sql import batch, insert_batch, insert_from, matches, one_of, typed, upsert
 
 _SLICE_BYTES = 8 * limits.MB
 
@@ -37,8 +36,8 @@ _CONTENTS = select(_content.digest, _content.content).where(
 _VERSIONS = select(skill_versions).where(
     matches(_version.skill_id), _version.version.between(bindparam("first"), bindparam("last"))
 )
-_LAST_IMPORT = select(skill_imports.c.given).where(matches(skill_imports.c.skill_id))
-_NOTE_IMPORT = upsert(insert(skill_imports).values(parameters("skill_id", "given")), "given")
+_LAST_IMPORTS = select(skill_imports).where(one_of(skill_imports.c.skill_id, "ids"))
+_NOTE_IMPORTS = upsert(insert_batch(skill_imports, "skill_id", "given"), "given")
 
 _LIVE_SKILLS = select(items.c.item).where(
     matches(items.c.workspace), items.c.list == "skills", items.c.item.is_not(None)
@@ -103,13 +102,15 @@ async def versions(db: Database, skill_id: str, first: int, last: int) -> dict[i
     return {r.version: Version(SkillRecord.model_validate_json(r.record), r.created_by, r.created_at) for r in rows}
 
 
-async def last_import(tx: Transaction, skill_id: str) -> Json | None:
-    row = await tx.one(_LAST_IMPORT, skill_id=skill_id)
-    return jsontext.loads(row.given) if row else None
+async def last_imports(tx: Transaction, skill_ids: list[str]) -> dict[str, Json]:
+    """Returns what the last imported file gave each skill, by the skill's id."""
+    rows = await tx.rows(_LAST_IMPORTS, ids=skill_ids) if skill_ids else ()
+    return {row.skill_id: jsontext.loads(row.given) for row in rows}
 
 
-async def note_import(tx: Transaction, skill_id: str, given: Json) -> None:
-    await tx.rows(_NOTE_IMPORT, skill_id=skill_id, given=jsontext.dumps(given))
+async def note_imports(tx: Transaction, given: Mapping[str, Json]) -> None:
+    if rows := [(skill_id, jsontext.dumps(values)) for skill_id, values in given.items()]:
+        await tx.rows(_NOTE_IMPORTS, **columns(rows, "skill_id", "given"))
 
 
 async def owe_content(tx: Transaction, workspace: str) -> None:

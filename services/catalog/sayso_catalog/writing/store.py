@@ -129,6 +129,7 @@ async def commit(tx: Transaction, head: Row, draft: Draft, *, actor: str) -> Non
     for digest, content in skill_store.travelling(draft).items():
         for part in content_parts(workspace, digest, content):
             tx.send(part)
+            await yield_if_due()
     entries = await map_in_slices(
         lambda at: Entry(workspace=workspace, list=at[0], name=at[1], version=version, item=draft.edits[at].item),
         draft.edits,
@@ -141,8 +142,9 @@ async def commit(tx: Transaction, head: Row, draft: Draft, *, actor: str) -> Non
     detailed = await asyncio.to_thread(differences.of_draft, draft)
     await history_store.add(tx, draft, detailed, version=version, actor=actor)
     every_change = await asyncio.to_thread(_audited_changes, draft, detailed)
-    for start in range(0, len(every_change), _CHANGES_AN_EVENT):
-        changes = every_change[start : start + _CHANGES_AN_EVENT]
+    per_event = 1 if draft.is_batch else _CHANGES_AN_EVENT
+    for start in range(0, len(every_change), per_event):
+        changes = every_change[start : start + per_event]
         tx.audit(workspace, "catalog.changed", CatalogData(actor=actor, version=version, changes=changes))
     for event, data in pause_events.of_draft(draft, actor):
         tx.audit(workspace, event, data)
