@@ -3,6 +3,7 @@
 import argparse
 import gc
 import logging
+import pickle
 import random
 import resource
 import shutil
@@ -64,7 +65,8 @@ def main() -> int:
         for breach in breaches[:5]:
             tell(f"{'':14}{breach}")
     if broken:
-        tell(f"\nThe logs are kept in {folder}. To repeat it, add --seed {options.seed} to ARGS.")
+        (folder / "evidence.pickle").write_bytes(pickle.dumps(evidence))
+        tell(f"\nThe logs and the evidence are kept in {folder}. To repeat it, add --seed {options.seed} to ARGS.")
         return 1
     shutil.rmtree(folder)
     return 0

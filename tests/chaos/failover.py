@@ -25,6 +25,7 @@ from tests.support.upgrades import MixedDeployment
 # would count as time to recover. So there are fewer of them while a server fails.
 _IN_FLIGHT, _IN_FLIGHT_AT_A_FAILURE = 1000, 100
 _PROBES = 20
+_RUNS_BETWEEN_REPORTS = 5000
 _LONGEST_WAIT = 600
 # The default, which the other tests shorten.
 _SETTINGS = {"SAYSO_LEASE_SECONDS": "15"}
@@ -96,6 +97,8 @@ class _Load:
         while (left := runs - len(self._traffic.stories)) > 0:
             eventually(lambda: self._traffic.busy < _IN_FLIGHT, "runs to end", timeout=_LONGEST_WAIT)
             self._traffic.release(min(left, _IN_FLIGHT // 4))
+            if (begun := len(self._traffic.stories)) % _RUNS_BETWEEN_REPORTS < _IN_FLIGHT // 4:
+                self.tell(f"{begun} runs")
 
     def _while(self, is_waiting: Callable[[], bool]) -> None:
         give_up = time.monotonic() + _LONGEST_WAIT
