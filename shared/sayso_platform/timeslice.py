@@ -9,17 +9,26 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _SLICE_SECONDS = 0.01
+_SHORT_WORK_SECONDS = 0.001
 _ITEMS_BETWEEN_CHECKS = 100
 
-_yielded_at = 0.0
+_yielded_at = _task_began_at = 0.0
+_task_id = 0
 
 
 async def yield_if_due() -> None:
-    """Call this between the items of a long loop. It lets other tasks run about every 10 ms, and otherwise is free."""
-    global _yielded_at
-    if time.monotonic() - _yielded_at > _SLICE_SECONDS:
+    """Call this between the items of a long loop. It lets other tasks run about every 10 ms, and otherwise is free.
+
+    A task that has only just begun to work goes on. Otherwise every short task on a busy loop would pay for a switch.
+    """
+    global _yielded_at, _task_began_at, _task_id
+    now, task_id = time.monotonic(), id(asyncio.current_task())
+    if task_id != _task_id:
+        _task_id, _task_began_at = task_id, now
+    elif now - _yielded_at > _SLICE_SECONDS and now - _task_began_at > _SHORT_WORK_SECONDS:
         await asyncio.sleep(0)
-        _yielded_at = time.monotonic()
+        _task_id, _task_began_at = task_id, time.monotonic()
+        _yielded_at = _task_began_at
 
 
 async def map_in_slices(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
