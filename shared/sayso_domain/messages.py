@@ -13,7 +13,7 @@ from sayso.api.approvals import ApproverGroup, Reason
 from sayso.api.plans import BoundStep, Drift, OnFailure, PlanSkill, StepCounts, StepValues
 from sayso.api.runs import RunRequest
 from sayso.serialization.jsontext import Json
-from sayso.serialization.wire import Wire, added
+from sayso.serialization.wire import Wire, added, empty
 from sayso_domain.rules.approvers import Consent
 from sayso_domain.rules.plans import Capability
 
@@ -65,7 +65,7 @@ class Asked(AboutRun):
     user: str
     user_id: str
     agent: str | None
-    parent_agents: list[str] = added([])
+    parent_agents: list[str] = empty(list, is_added=True)
     """The agents of the runs above a sub-run. A pause of any of them also keeps this wait from expiring."""
     task: str | None
     agent_note: str | None = None
@@ -135,7 +135,7 @@ class PlanProgressed(AboutRun):
     id: str
     seq: int
     outcomes: list[str]
-    counts: dict[str, StepCounts] = added({})
+    counts: dict[str, StepCounts] = empty(dict, is_added=True)
     """By step id, for the steps with a `forEach` or with calls that were undone."""
 
 
@@ -179,11 +179,11 @@ class Resume(AboutRun):
     id: str
     digest: str
     decision: Literal["approved", "rejected", "denied", "expired", "reopened"]
-    voters: list[str] = []
+    voters: list[str] = empty(list)
     """The ids of those who approved."""
-    on_behalf_of: dict[str, str] = {}
+    on_behalf_of: dict[str, str] = empty(dict)
     """For each voter who was a stand-in, the id of the user for whom they voted."""
-    escalated: list[ApproverGroup] = []
+    escalated: list[ApproverGroup] = empty(list)
     standing_seconds: float | None = None
     decided_by: str | None = None
     note: str | None = None

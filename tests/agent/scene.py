@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 
 from sayso.api.plans import BoundStep
 from sayso_agent.loop import signals
-from sayso_agent.loop.decide import decide, left_behind
+from sayso_agent.loop.decide import decide, left_behind, report_progress
 from sayso_agent.loop.environment import Environment, PluginResults
 from sayso_agent.loop.public import progress_of, step_view
 from sayso_agent.loop.records import Request, dump_records, load_records
@@ -107,9 +107,10 @@ class Scene:
 
     def signal(self, signal):
         decision = self.consider(signal)
+        report_progress(self.tree, decision)
         self.journal.append(dump_records(decision.records))
         self.calls += decision.calls
-        self.messages += decision.messages.values()
+        self.messages += decision.messages
         self.events += decision.events
         self._turns |= {turn.step.id: turn for turn in decision.turns}
         if decision.unfinished:

@@ -69,7 +69,7 @@ class Watched(Scene):
         oracle.cancelled |= isinstance(signal, signals.Cancelled)
         decision = super().signal(signal)
         calls = {each.attempt_id: each for each in decision.calls}
-        for message in decision.messages.values():
+        for message in decision.messages:
             assert isinstance(message, PlanAsked) or SECRET not in jsontext.dumps(message)
             if isinstance(message, Asked):
                 oracle.sees_card(message)

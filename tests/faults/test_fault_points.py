@@ -93,6 +93,19 @@ def test_after_a_crash_around_a_call_only_a_person_has_it_sent_again(ws, gap, ca
     assert len({request.headers["Idempotency-Key"] for request in wire.requests}) == 1
 
 
+def test_the_next_holder_reports_the_progress_that_a_crashed_one_had_kept_back(ws):
+    ws.tool("wire")
+    ws.agent("bot", propose(step("wire", cents=5)), say("Done"), actions=["wire"], planExecution="direct")
+    run = ws.admin.start("bot", planMode=True)
+    plan_id = run.waits_on("plan")["id"]
+    trap = Trap(ws.deployment, "agent", Fault.INTENT_COMMITTED_BUT_NOT_SENT)
+    ws.admin.decide_plan(plan_id)
+    crashed(trap).start(wait=False)
+
+    assert pending(ws, run)["kind"] == "retry"
+    eventually(lambda: ws.admin.get(f"/agent/plans/{plan_id}")["steps"][0]["outcome"] == "running")
+
+
 @pytest.mark.parametrize(("gap", "calls"), CALL_GAPS.items())
 def test_a_process_frozen_past_its_lease_sends_nothing_and_tells_what_it_knows(ws, gap, calls):
     wire = gated_wire(ws)

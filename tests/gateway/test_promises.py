@@ -121,7 +121,7 @@ class Session(Watched):
 
 
 def facts_of(decision, tree):
-    said = (records.dump_records(decision.records), list(decision.messages.values()), decision.events)
+    said = (records.dump_records(decision.records), decision.messages, decision.events)
     return *said, decision.receipts, progress_of(tree, tree.root), tree.readers
 
 

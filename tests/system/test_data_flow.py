@@ -4,7 +4,7 @@ import pytest
 
 import sayso
 from sayso.api.plans import ProposedStep
-from tests.support import Response, Run, eventually, propose, race, say, step
+from tests.support import Latch, Response, Run, eventually, propose, race, say, step
 from tests.support.late_orders import late_orders, run_to_the_end
 
 
@@ -139,3 +139,19 @@ def test_a_python_actions_return_type_is_its_output_schema():
         "items": {"type": "integer"},
         "type": "array",
     }
+
+
+def test_the_card_shows_how_far_a_plan_is_while_a_call_is_slow(ws):
+    ws.tool("quick")
+    ws.tool("slow", latch := Latch())
+    plan = propose(step("quick"), step("slow"), step("quick"))
+    ws.agent("bot", plan, say("Done"), actions=["quick", "slow"], planExecution="direct")
+    run = ws.admin.start("bot", planMode=True)
+    ws.admin.decide_plan(plan_id := run.waits_on("plan")["id"])
+
+    def outcomes():
+        return [each["outcome"] for each in ws.admin.get(f"/agent/plans/{plan_id}")["steps"]]
+
+    eventually(lambda: outcomes() == ["succeeded", "running", "pending"])
+    latch.open()
+    eventually(lambda: outcomes() == ["succeeded"] * 3)

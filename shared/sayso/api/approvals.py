@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, Field
 
 from sayso import limits
 from sayso.serialization.jsontext import Json
-from sayso.serialization.wire import Input, Name, Problem, Seconds, Wire, added
+from sayso.serialization.wire import Input, Name, Problem, Seconds, Wire, added, empty
 
 Note = Annotated[str, Field(max_length=10_000)]
 
@@ -18,8 +18,8 @@ class ApproverGroup(Wire):
     If there are several groups, all must be met.
     """
 
-    users: list[str] = []
-    roles: list[str] = []
+    users: list[str] = empty(list)
+    roles: list[str] = empty(list)
     admins: bool = False
     exclude_requester: bool = False
     quorum: int = 1

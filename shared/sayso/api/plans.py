@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel, to_snake
 
 from sayso.api.approvals import ApproverGroup, Note, Vote
 from sayso.serialization.jsontext import Json
-from sayso.serialization.wire import Input, Wire, added
+from sayso.serialization.wire import Input, Wire, added, empty
 
 MOST_STEPS = 100
 MOST_UNDO_STEPS = 1000
@@ -85,11 +85,11 @@ class BoundStep(Wire):
     id: str
     summary: str
     capability: str | None = None
-    input: Json = {}
-    open: list[str] = []
-    depends_on: list[str] = []
+    input: Json = empty(dict)
+    open: list[str] = empty(list)
+    depends_on: list[str] = empty(list)
     max_calls: int = 1
-    computed: dict[str, str] = added({})
+    computed: dict[str, str] = empty(dict, is_added=True)
     """A CEL expression for each key. Once it is evaluated, the value is fixed in the same way as one in `input`."""
     for_each: str | None = added(None)
     when: str | None = added(None)
@@ -131,7 +131,7 @@ class StepValues(Wire):
 
 
 class PlanStep(BoundStep):
-    computed: dict[str, str] = {}
+    computed: dict[str, str] = empty(dict)
     for_each: str | None = None
     when: str | None = None
     constraint: str | None = None
@@ -183,15 +183,15 @@ class Plan(Wire):
     status: str
     title: str
     rationale: str | None = None
-    skills: list[PlanSkill] = []
+    skills: list[PlanSkill] = empty(list)
     on_failure: str = "model"
     estimated_credits: int | float = 0
-    steps: list[PlanStep] = []
-    drift: list[Drift] = []
-    approvers: list[ApproverGroup] = []
+    steps: list[PlanStep] = empty(list)
+    drift: list[Drift] = empty(list)
+    approvers: list[ApproverGroup] = empty(list)
     can_decide: bool = False
-    votes: list[Vote] = []
-    vote_counts: list[int] = []
+    votes: list[Vote] = empty(list)
+    vote_counts: list[int] = empty(list)
     """While it is pending: how many of the votes count towards each group of `approvers`, in their order."""
     note: str | None = None
     created_at: datetime

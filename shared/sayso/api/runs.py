@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sayso.catalog.document import Description, JsonSchema
 from sayso.serialization.jsontext import Json
-from sayso.serialization.wire import Input, Name, Problem, Seconds, Wire, added
+from sayso.serialization.wire import Input, Name, Problem, Seconds, Wire, added, empty
 
 ENDED = frozenset({"succeeded", "failed", "denied", "cancelled"})
 
@@ -29,10 +29,10 @@ class RunRequest(Input):
     agent: Name
     input: str
     plan_mode: bool = False
-    requested_skills: RequestedSkills = []
+    requested_skills: RequestedSkills = empty(list)
     conversation_id: ConversationId | None = None
     context: Json | None = None
-    client_tools: Annotated[list[ClientTool], Field(max_length=100)] = []
+    client_tools: Annotated[list[ClientTool], Field(max_length=100)] = empty(list)
     request_id: RequestId | None = None
 
 
@@ -136,13 +136,13 @@ class Run(Wire):
     parent_run_id: str | None = None
     undoes: str | None = None
     """For an undoing run: the id of the run whose calls it undoes."""
-    not_undoable: list[NotUndoable] = []
+    not_undoable: list[NotUndoable] = empty(list)
     status: str
     plan_mode: bool = False
     output: Any = None
     error: Problem | None = None
-    waiting_on: list[Wait] = []
-    cut: list[str] = []
+    waiting_on: list[Wait] = empty(list)
+    cut: list[str] = empty(list)
     """On a Kafka topic, the fields that were too large to include. Read them over HTTP."""
     usage: Usage = Usage()
     calls: CallCounts | None = None

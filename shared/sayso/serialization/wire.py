@@ -1,5 +1,6 @@
 """Bases for everything that travels as JSON: snake_case in Python, camelCase on the wire."""
 
+import operator
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -17,6 +18,15 @@ def added(default: Any) -> Any:
     item that does not use the field, and the item's bytes stay as they were.
     """
     return Field(default=default, exclude_if=lambda value: value == default)
+
+
+def empty(kind: type[list[Any] | dict[Any, Any]], *, is_added: bool = False) -> Any:
+    """An empty default, for a model that is built in every run. Pydantic would make a deep copy of a plain `[]`.
+
+    With `is_added`, the field is also left out while it is empty, as with `added`.
+    """
+    schema: dict[str, Any] = {"default": kind()}
+    return Field(default_factory=kind, json_schema_extra=schema, exclude_if=operator.not_ if is_added else None)
 
 
 class Wire(BaseModel):

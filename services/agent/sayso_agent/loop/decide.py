@@ -46,11 +46,22 @@ async def decide(tree: RunTree, signal: Signal, env: Environment) -> Decision:
         external.settle(transition, tree.session)
     for each in {binding, tree.binding}:
         if each and each.changes > (changes if each is binding else 0):
-            progress = PlanProgressed(
-                **transition.about, id=each.plan_id, seq=each.changes, outcomes=each.outcomes(), counts=each.counts()
-            )
-            transition.send(progress, superseding=each.plan_id)
+            transition.decision.progressed[each.plan_id] = each
     return transition.decision
+
+
+def report_progress(tree: RunTree, decision: Decision) -> None:
+    """Adds a message for each plan that has progressed, with the plan's present state."""
+    for binding in decision.progressed.values():
+        progress = PlanProgressed(
+            workspace=tree.request.workspace,
+            root_run_id=tree.root.id,
+            id=binding.plan_id,
+            seq=binding.changes,
+            outcomes=binding.outcomes(),
+            counts=binding.counts(),
+        )
+        decision.messages.append(progress)
 
 
 def left_behind(tree: RunTree) -> list[Signal]:

@@ -155,7 +155,8 @@ async def _show(
         "capabilities": capabilities,
     }
     # Encryption makes a `writeOnly` value up to half as long again, plus a fixed overhead.
-    hidden = to_json([card_step(step, capabilities).input for step in steps]).count(MASK.encode())
+    with_secrets = (step for step in steps if step.capability and used[step.capability].rules.has_secrets)
+    hidden = to_json([card_step(step, capabilities).input for step in with_secrets]).count(MASK.encode())
     sealing = hidden and hidden * 220 + len(to_json(steps)) // 2
     if len(to_json([card, transition.request.context])) + sealing > limits.MESSAGE_BYTES - 8 * limits.KB:
         raise Invalid("It is too large, with its tools' schemas and the run's context. Make it smaller.")

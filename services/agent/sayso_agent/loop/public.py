@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from sayso.api import runs as api
-from sayso.serialization.wire import Problem, Wire, added
+from sayso.serialization.wire import Problem, Wire, empty
 from sayso_agent.loop.records import Request, WaitOpened
 from sayso_agent.loop.state import ModelUse, Run, RunTree, Step
 from sayso_agent.loop.transition import datetime_of
@@ -18,7 +18,7 @@ class Progress(Wire):
     It is stored beside the request, so that a run can be read without its journal.
     """
 
-    tags: list[str] = []
+    tags: list[str] = empty(list)
     """Set on root runs only. It must be the first field: a search checks how the stored text begins to tell whether
     release 0.1.0 wrote it.
     """
@@ -26,12 +26,12 @@ class Progress(Wire):
     plan_mode: bool = False
     output: Any = None
     error: Problem | None = None
-    waiting_on: list[api.Wait] = []
+    waiting_on: list[api.Wait] = empty(list)
     usage: api.Usage = Field(default_factory=api.Usage)
-    by_model: dict[str, ModelUse] = added({})
+    by_model: dict[str, ModelUse] = empty(dict, is_added=True)
     calls: api.CallCounts | None = None
     cancelled_by: str | None = None
-    not_undoable: list[api.NotUndoable] = added([])
+    not_undoable: list[api.NotUndoable] = empty(list, is_added=True)
     finished_at: datetime | None = None
 
 

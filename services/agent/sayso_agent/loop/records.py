@@ -17,7 +17,7 @@ from sayso.api.plans import BoundStep, OnFailure
 from sayso.api.runs import ClientTool, NotUndoable, SkillUse
 from sayso.errors import Unavailable
 from sayso.serialization.jsontext import Json
-from sayso.serialization.wire import Problem, Wire, added
+from sayso.serialization.wire import Problem, Wire, added, empty
 from sayso_agent.models.turns import Reply
 from sayso_agent.tools.outcomes import NeededConnection
 
@@ -48,10 +48,10 @@ class Request(Wire):
     sealed_input: str | None = None
     """Stored in place of an action's input that may hold a `writeOnly` value."""
     plan_mode: bool = False
-    requested_skills: list[str] = []
+    requested_skills: list[str] = empty(list)
     conversation_id: str | None = None
     context: Json | None = None
-    client_tools: list[ClientTool] = []
+    client_tools: list[ClientTool] = empty(list)
     request_id: str | None = None
     via_kafka: bool = False
     undoes: str | None = None
@@ -85,12 +85,12 @@ class Draft(Wire):
 
     title: str
     rationale: str | None = None
-    skill_ids: list[str] = []
+    skill_ids: list[str] = empty(list)
     steps: list[BoundStep]
     targets: dict[str, str]
     """The digest of each capability's target when the plan was shown."""
     on_failure: OnFailure = added("model")
-    undos: dict[str, str] = added({})
+    undos: dict[str, str] = empty(dict, is_added=True)
     """For each capability that had an `undo` when the plan was shown: a digest of that `undo` and of its action's
     target.
     """

@@ -1,6 +1,5 @@
 """Collects one decision as it is made: its records, and the I/O that the driver must then do."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
@@ -9,6 +8,7 @@ from sayso.api.events import AuditData, RefusalData
 from sayso.api.plans import Drift
 from sayso.catalog.document import RESERVED_TOOLS
 from sayso.serialization.jsontext import Json
+from sayso_agent.loop.binding import Binding
 from sayso_agent.loop.environment import Environment
 from sayso_agent.loop.gate import Refuse, approved_steps, invalid
 from sayso_agent.loop.records import Record, StepBegan, StepEnded, StepStatus, StepType, WaitClosed, WaitOpened
@@ -55,7 +55,9 @@ class Decision:
     """Records, messages and audit events commit together. Calls are sent only after that."""
 
     records: list[Record] = field(default_factory=list)
-    messages: dict[Hashable, Message] = field(default_factory=dict)
+    messages: list[Message] = field(default_factory=list)
+    progressed: dict[str, Binding] = field(default_factory=dict)
+    """The plans whose steps have new outcomes, by id. The driver chooses when to report them."""
     events: list[tuple[str, AuditData]] = field(default_factory=list)
     calls: list[SendCall] = field(default_factory=list)
     turns: list[TakeTurn] = field(default_factory=list)
@@ -67,7 +69,8 @@ class Decision:
 
     def absorb(self, later: "Decision") -> None:
         self.records += later.records
-        self.messages |= later.messages
+        self.messages += later.messages
+        self.progressed |= later.progressed
         self.events += later.events
         self.calls += later.calls
         self.touched |= later.touched
@@ -130,8 +133,8 @@ class Transition:
         self.decision.records.append(record)
         self.decision.touched[run.id] = run
 
-    def send(self, message: Message, superseding: Hashable = None) -> None:
-        self.decision.messages[superseding or id(message)] = message
+    def send(self, message: Message) -> None:
+        self.decision.messages.append(message)
 
     def audit(self, type: str, data: AuditData) -> None:
         self.decision.events.append((type, data))

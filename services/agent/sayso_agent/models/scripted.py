@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sayso.catalog.document import ScriptedReply
 from sayso.serialization import jsontext
-from sayso_agent.models.turns import Call, ModelError, Prompt, Reply, Text
+from sayso_agent.models.turns import Call, ModelError, Prompt, Reply, Text, Thinking
 from sayso_domain.catalog.records import ModelRecord
 
 
@@ -19,7 +19,7 @@ async def reply(model: ModelRecord, prompt: Prompt, on_text: Callable[[str], Non
     entry = script[turn]
     if entry.delay_seconds:
         await asyncio.sleep(entry.delay_seconds)
-    parts: list[Text | Call] = []
+    parts: list[Text | Thinking | Call] = []
     if entry.text is not None:
         text = jsontext.storable(entry.text)
         parts.append(Text(text=text))

@@ -43,7 +43,7 @@ class Call(Part):
 class Reply:
     """All its text is storable: it holds no NUL and no lone surrogate."""
 
-    parts: Sequence[Annotated[Text | Thinking | Call, Field(discriminator="kind")]]
+    parts: list[Annotated[Text | Thinking | Call, Field(discriminator="kind")]]
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None  # In US dollars, where the model's price is known.

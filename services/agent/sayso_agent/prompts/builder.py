@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import lru_cache, partial
 
 from sayso.api.plans import BoundStep
 from sayso.plugins import PythonAction
@@ -18,7 +19,7 @@ from sayso_agent.prompts.tool_definitions import tool_definitions_of
 from sayso_agent.prompts.transcript import Transcript
 from sayso_agent.search.matching import best_matches
 from sayso_agent.tools.results import as_shown
-from sayso_domain.catalog.records import ModelRecord, SkillRecord
+from sayso_domain.catalog.records import AgentRecord, ModelRecord, SkillRecord
 from sayso_domain.catalog.workspace import Workspace
 
 # This is low for prose and about right for JSON, so the estimate tends to overcount tokens.
@@ -71,16 +72,18 @@ class Prompter:
     ) -> tuple[str, list[ToolDefinition]]:
         tree, run, agent = self._tree, self._run, turn.agent
         listed, plans = best_matches(skills, run.input, agent.max_listed_skills), may_plan(tree, run, agent)
-        system = self._templates.render(
-            "system",
-            agent=agent,
-            user=turn.user.name,
-            may_plan=plans,
-            plan_demanded=plans and tree.plan_demanded,
-            listed_skills=sorted(listed, key=lambda skill: skill.name),
-            more_skills=len(listed) < len(skills),
-            active_skills=[await self._skill(skill_id) for skill_id in self._first_skills],
-        )
+        about_run = {"user": turn.user.name, "may_plan": plans, "plan_demanded": plans and tree.plan_demanded}
+        if skills or self._first_skills:
+            system = self._templates.render(
+                "system",
+                agent=agent,
+                listed_skills=sorted(listed, key=lambda skill: skill.name),
+                more_skills=len(listed) < len(skills),
+                active_skills=[await self._skill(skill_id) for skill_id in self._first_skills],
+                **about_run,
+            )
+        else:
+            system = _system_without_skills(self._templates, workspace, agent)(**about_run)
         context = TurnContext(
             agent, run, turn.tools, plans, len(listed), len(skills) - len(listed), await self._listed_tools(turn)
         )
@@ -147,6 +150,12 @@ class Prompter:
         # A plan that was shown again may start from a person's amendment, which the model has not seen.
         proposed = next(step.draft.steps for step in self._run.steps[plan.parent.seq : plan.seq] if step.draft)
         return approval_text(self._templates, plan, proposed)
+
+
+def _system_without_skills(templates: Templates, workspace: Workspace, agent: AgentRecord) -> Callable[..., str]:
+    """Returns a function that renders the agent's system prompt, and remembers it for the latest users."""
+    render = partial(templates.render, "system", agent=agent, listed_skills=[], more_skills=False, active_skills=[])
+    return workspace.remember(("system", templates, agent.id), lambda: lru_cache(maxsize=16)(render))
 
 
 def approval_text(templates: Templates, plan: Step, proposed: Sequence[BoundStep]) -> str:

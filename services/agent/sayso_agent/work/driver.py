@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -12,7 +13,7 @@ from sayso.api.plans import PlanProposal
 from sayso.errors import Unavailable
 from sayso_agent.budgets.ledger import RunLedger
 from sayso_agent.leases import Lease
-from sayso_agent.loop.decide import decide, left_behind, next_deadline
+from sayso_agent.loop.decide import decide, left_behind, next_deadline, report_progress
 from sayso_agent.loop.environment import Archive, Environment
 from sayso_agent.loop.public import Progress, progress_of
 from sayso_agent.loop.records import UnknownFormat
@@ -41,6 +42,8 @@ log = logging.getLogger(__name__)
 
 UNREADABLE_PAUSE_SECONDS = 2
 """How long a run that this release cannot read stays out of the queue before any replica may try it again."""
+_PROGRESS_SECONDS = 1
+"""While a plan makes one call after another, its steps' outcomes go to the approvals service only this often."""
 _NOT_SENT = Outcome("unsent", "the run was handed over or ended first")
 _PAUSED = Outcome("unsent", "the run was paused first")
 
@@ -65,6 +68,7 @@ class Driver:
         self._mail_read = 0
         self._pending = Decision()
         self._stored: dict[str, Progress] = {run.id: progress_of(tree, run) for run in tree.live.values() if lease.seq}
+        self._reported_at = time.time()
         self._prompters: dict[str, Prompter] = {}
         self._turns: dict[str, asyncio.Task[None]] = {}
         self._has_new_turn = False
@@ -109,6 +113,8 @@ class Driver:
     async def _drive(self, mail: Sequence[str], catalog_is_fresh: bool) -> bool:
         """Returns True once the run is suspended or has ended, and False if the process is stopping."""
         orphans = left_behind(self.tree)
+        if orphans and (binding := self.tree.binding):
+            self._pending.progressed[binding.plan_id] = binding  # The last holder may not have reported it.
         if not catalog_is_fresh:
             await retry_on_outage(self._runtime.catalog.catch_up)
         # Mail is read first, because it may hold the result of a call that would otherwise count as an unknown outcome.
@@ -162,10 +168,13 @@ class Driver:
         return await self._runtime.plugins.object_to(plan, run_context(self.tree, self.tree.root))
 
     async def _workspace(self) -> Workspace:
-        async def current() -> Workspace:
+        try:
             return self._context.effects.workspace(self.tree.request.workspace)
+        except Unavailable:
+            return await retry_on_outage(self._current_workspace)
 
-        return await retry_on_outage(current)
+    async def _current_workspace(self) -> Workspace:
+        return self._context.effects.workspace(self.tree.request.workspace)
 
     async def _read_mail(self, mail: Sequence[str]) -> None:
         # An abort is handled first, because one of the other items may be what caused it.
@@ -186,6 +195,8 @@ class Driver:
         """Returns True if the run was suspended or has ended."""
         tree, lease, decision, decided = self.tree, self.lease, self._pending, self._decided
         self._pending, self._decided, self._mail_announced = Decision(), [], False
+        if decision.progressed:
+            self._report_or_keep(decision)
         workspace = await self._workspace()
         records = await retry_on_outage(lambda: sealed_entry(self._runtime, workspace, tree.request, decision))
         # An outside agent may still report on a call after its session has ended.
@@ -223,8 +234,19 @@ class Driver:
             self._signals.append(TimePassed())
         return suspends and not mail
 
+    def _report_or_keep(self, decision: Decision) -> None:
+        """A report can wait for a later commit if the run is only waiting for calls, which may return at once."""
+        now = time.time()
+        if self._turns or self.tree.at_rest or self.tree.root.ended or now >= self._reported_at + _PROGRESS_SECONDS:
+            report_progress(self.tree, decision)
+            self._reported_at = now
+        else:
+            self._pending.progressed = decision.progressed
+
     async def _rest(self) -> None:
         deadline = next_deadline(self.tree, await self._workspace())
+        if self._pending.progressed:
+            deadline = min(deadline or math.inf, self._reported_at + _PROGRESS_SECONDS)
         if self._signals or self._mail_announced or self._runtime.stopping.is_set():
             return
         self._woken.clear()

@@ -119,8 +119,10 @@ class Journal:
     async def _write_if_all_held(self, entries: Sequence[Entry]) -> Sequence[Row]:
         """Writes nothing if any lease has been lost. In both cases, returns a row for each run that is still held."""
         written, outgoing = [entry for entry in entries if entry.decision.records], Outgoing()
-        for entry in written:
-            _announce(outgoing, entry)
+        for entry in entries:
+            # A plan's progress that was kept back is reported without any record.
+            if entry.decision.records or entry.decision.messages:
+                _announce(outgoing, entry)
         sub_runs, writes = _sub_run_rows(written), dict[BatchWrite, list[NamedTuple]]()
         for write, row in (each for entry in entries for each in entry.writes):
             writes.setdefault(write, []).append(row)
@@ -187,7 +189,7 @@ def _sub_run_rows(entries: Sequence[Entry]) -> dict[str, list[object]]:
 
 def _announce(outgoing: Outgoing, entry: Entry) -> None:
     tree, workspace = entry.tree, entry.tree.request.workspace
-    for message in entry.decision.messages.values():
+    for message in entry.decision.messages:
         outgoing.send(traced(message, tree))
     for type, data in entry.decision.events:
         outgoing.audit(workspace, type, data, root_run_id=tree.root.id)

@@ -25,14 +25,14 @@ _TAKE_OTHER_TOOLS_INPUTS = ("propose_plan", "for_each", "repeat_while")
 
 async def sealed_entry(runtime: Runtime, workspace: Workspace, request: Request, decision: Decision) -> str:
     """Returns the decision's journal entry. Secrets in its approval requests are encrypted in place."""
-    for message in decision.messages.values():
+    for message in decision.messages:
         if isinstance(message, CallAsked) and message.exact_input is not None:
             _seal_input(runtime.keyring, message)
     secrets = _Secrets(workspace, request)
     redacted = [secrets.redacted(record) for record in decision.records]
     if not any(redacted) or not await may_seal(runtime.db):
         return records.dump_records(decision.records)
-    for message in decision.messages.values():
+    for message in decision.messages:
         if isinstance(message, PlanAsked):
             message.steps = StepSealer(runtime.keyring, message.id).seal(message.steps, message.capabilities)
     stored: list[Record | Sealed] = []

@@ -11,6 +11,7 @@ from sayso.api.plans import BoundStep, OnFailure, PlanSkill
 from sayso.catalog.document import WorkspaceSettings
 from sayso.serialization import jsontext
 from sayso.serialization.jsontext import Json
+from sayso.serialization.wire import empty
 from sayso_domain.catalog.records import UserRecord
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.messages import CallAsked, PlanAsked
@@ -72,7 +73,7 @@ class Wait(BaseModel):
     user_name: str
     user_id: str
     agent: str | None
-    parent_agents: list[str] = []
+    parent_agents: list[str] = empty(list)
     task: str | None
     agent_note: str | None = None
     context: Json | None = None
@@ -86,7 +87,7 @@ class Wait(BaseModel):
     timeout_seconds: float | None
     status: Status = "pending"
     revision: int = 1
-    votes: list[CastVote] = []
+    votes: list[CastVote] = empty(list)
     note: str | None = None
     created_at: UtcDatetime
     expires_at: UtcDatetime | None

@@ -5,7 +5,7 @@ Its row is also the lock that orders the commands about that run.
 
 from collections.abc import Collection
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
 from sayso.serialization import jsontext
@@ -19,7 +19,7 @@ class RootRun(BaseModel):
     readers: list[str]
     erased: bool = False
     """A tombstone, so that a replayed request cannot bring erased contents back."""
-    withdrawn_early: dict[str, str] = {}
+    withdrawn_early: dict[str, str] = Field(default_factory=dict)
     """Who withdrew each wait whose request had not arrived yet."""
 
 
