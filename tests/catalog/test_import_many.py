@@ -104,6 +104,7 @@ def test_a_request_past_a_limit_stores_nothing(ws):
     for contents, status, cause in [
         ([skill_md(f"skill-{n}") for n in range(limits.SKILLS_AT_ONCE + 1)], 422, "250"),
         ([folder(name, zeros=bytes(11 * limits.MB)) for name in "ab"], 413, "20 MB unpacked"),
+        ([zipped({"SKILL.md": "No header.", "zeros": bytes(11 * limits.MB)})] * 2, 413, "20 MB unpacked"),
         ([folder(name, **dict.fromkeys(map(str, range(401)), "")) for name in "abcde"], 413, "2,000 bundled files"),
     ]:
         answer = refusal(ws.admin.request("POST", "/skills/import-many", body(contents)))

@@ -56,6 +56,17 @@ def parse_zip(raw: bytes, source: str = "The zip") -> SkillFile:
         raise Invalid(f"{source}: not a zip, or a damaged one ({error}).") from None
 
 
+def unpacked_bytes(raw: bytes) -> int:
+    """How much `parse_zip` may unpack of this zip. It is 0 for one that is refused on its listing alone."""
+    if raw.count(_LISTING_MARK) > _MAX_LISTED:
+        return 0
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw), metadata_encoding="utf-8") as archive:
+            return sum(entry.file_size for entry in _listing(archive, "")[0].values())
+    except (Invalid, TooLarge, *_DAMAGE):
+        return 0
+
+
 def to_zip(skill: SkillFile, dialect: Dialect = "native") -> bytes:
     """A zip of one folder, named by the skill's slug. It holds no clock time, so a skill always packs the same."""
     packed, folder = io.BytesIO(), slug(skill.name)

@@ -10,6 +10,7 @@ from sayso.api.catalog import ImportResult, SkillUpload
 from sayso.errors import Invalid, SaysoError, TooLarge
 from sayso.serialization import jsontext
 from sayso.serialization.wire import Problem
+from sayso.skillmd import archive
 from sayso_catalog.skills import files, reimport
 from sayso_catalog.writing.draft import Draft
 from sayso_domain.catalog.workspace import Workspace
@@ -28,13 +29,17 @@ def read(uploads: Sequence[SkillUpload]) -> list[Item]:
     items: list[Item] = []
     size = bundled = 0
     for upload in uploads:
+        raw = b""
         try:
-            file = _parse(upload)
+            raw = _decoded(upload)
+            file = skillmd.parse_zip(raw) if upload.format == "zip" else skillmd.parse_markdown(raw)
         except SaysoError as error:
             items.append(_problem(error))
-            continue
-        items.append(Readable(file, upload.format == "zip"))
-        size, bundled = size + _unpacked_bytes(file), bundled + len(file.files)
+            # A zip may be refused only after it has been unpacked, and that work counts too.
+            size += archive.unpacked_bytes(raw) if upload.format == "zip" else 0
+        else:
+            items.append(Readable(file, upload.format == "zip"))
+            size, bundled = size + _unpacked_bytes(file), bundled + len(file.files)
         if size > limits.SKILLS_UNPACKED_BYTES or bundled > limits.SKILLS_BUNDLED_FILES:
             raise TooLarge(
                 f"The skills of one request may hold {limits.SKILLS_UNPACKED_BYTES // limits.MB} MB unpacked, and "
@@ -92,12 +97,11 @@ def import_all(
     return results, given
 
 
-def _parse(upload: SkillUpload) -> skillmd.SkillFile:
+def _decoded(upload: SkillUpload) -> bytes:
     try:
-        raw = base64.b64decode("".join(upload.base64.split()), validate=True)
+        return base64.b64decode("".join(upload.base64.split()), validate=True)
     except ValueError as error:
         raise Invalid(f"base64: this is not the base64 of a file ({error}).") from None
-    return skillmd.parse_zip(raw) if upload.format == "zip" else skillmd.parse_markdown(raw)
 
 
 def _unpacked_bytes(file: skillmd.SkillFile) -> int:
