@@ -64,6 +64,7 @@ programs: ## Install the programs that the tests need, with apt or Homebrew
 	@$(REQUIRED_PYTHON) tests/support/programs.py
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing into .venv. The first time, this can take a few minutes."
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 

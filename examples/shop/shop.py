@@ -126,5 +126,8 @@ def reverse_refund(refund: str) -> str:
 
 
 if __name__ == "__main__":
-    for kind, entries in shop.report().items():
-        print(f"{kind}: {entries}")
+    print("The shop's records:")
+    for order in ORDERS:
+        for kind, entries in shop.report(order).items():
+            if entries != "none":
+                print(f"{order}  {kind}: {entries}")

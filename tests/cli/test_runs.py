@@ -58,7 +58,7 @@ def test_a_decision_names_its_revision_and_a_refused_edit_is_kept(sayso, ws, ref
     plan_id = run.waits_on("plan")["id"]
     amend_to(ws, plan_id, 7)
     assert "--revision 2" in sayso("plans", "approve", plan_id, code=7).stderr
-    assert re.search(r"Revision 2 +by admin.*cents: 500 → 7", sayso("plans", "show", plan_id).stdout, re.S)
+    assert re.search(r"Revision 2 +by admin.*\n│ +step 1, cents: 500 → 7", sayso("plans", "show", plan_id).stdout)
 
     monkeypatch.setenv("EDITOR", "sed -i 's/capability: refund/capability: steal/'")
     refused = sayso("plans", "amend", plan_id, code=1).stderr

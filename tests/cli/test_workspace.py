@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from importlib.metadata import version
 
 import jsonschema_rs
 import pytest
@@ -25,6 +26,10 @@ def statuses(ws):
 @pytest.mark.parametrize("command", all_commands())
 def test_every_listed_command_loads(offline, command):
     assert f" {command} " in offline(command, "--help").stdout.splitlines()[0]
+
+
+def test_the_version_is_shown(offline):
+    assert offline("--version").stdout == f"sayso {version('sayso')}\n"
 
 
 def test_what_is_missing_is_named_in_one_line(offline):

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,7 @@ def test_the_client_installs_alone_and_works(ws, tmp_path):
     assert len(installed) < 25
     assert [rule["name"] for rule in ws.admin.get("/catalog")["toolPolicy"]] == ["large"]
     assert " serve " not in output(command, "--help")
+    assert output(command, "--version").split() == ["sayso-client", version("sayso")]
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import io
 import sys
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -90,8 +90,22 @@ class _Commands(TyperGroup):
 app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import distributions
+
+        # The client can be installed without the servers, and then has another name.
+        for installed in (*distributions(name="sayso"), *distributions(name="sayso-client"))[:1]:
+            typer.echo(f"{installed.name} {installed.version}")
+        raise typer.Exit
+
+
 @app.callback(epilog=exits.HELP)
-def _root() -> None:
+def _root(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """LLM agents that act only on someone's say-so.
 
     Clients of the API read SAYSO_URL and SAYSO_KEY, which `sayso up` prints.

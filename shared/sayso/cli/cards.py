@@ -152,7 +152,8 @@ def _amendment(amendment: PlanAmendment) -> tuple[str, Text]:
     for change in amendment.changes:
         values = " → ".join(value for value in (change.before, change.after) if value is not None)
         lines.append(f"{f'step {change.step}, ' if change.step else ''}{change.what}: {values}")
-    return f"Revision {amendment.revision}", styled(("\n".join(lines), "yellow"))
+    text = Text("\n", overflow="fold").join(styled((line, "yellow")) for line in lines)
+    return f"Revision {amendment.revision}", text
 
 
 def _people(asked: Plan | Approval) -> Iterator[tuple[str, str]]:

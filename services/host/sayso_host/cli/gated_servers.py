@@ -65,7 +65,7 @@ async def set_up(client: AsyncClient, http: httpx2.AsyncClient, folder: DataFold
     ]
     await client.catalog.apply({"agents": [_agent(document, gated)], "toolPolicy": _missing_rules(document, gated)})
     read_only = sum(bool(action.get("readOnly")) for action in gated)
-    say(f"The agent {AGENT} has {counted(len(gated), 'tool')}. It asks before all but the {read_only} that only read.")
+    say(f"The agent named {AGENT} has {counted(len(gated), 'tool')}, {read_only} read-only. The others ask first.")
     say(f"Put this in the place of your assistant's servers. They are now kept in {folder.mcp_servers}.")
     print_json(mcp_settings(client.url, AGENT, await _key(client, http, folder)))
     say(f"Keep {folder.path} out of the assistant's reach: the admin's key there can approve its calls.")

@@ -157,7 +157,7 @@ async def _welcome(
     say("In another terminal:")
     say((f"  export SAYSO_URL={client.url} SAYSO_KEY=$(cat {shlex.quote(str(folder.admin_key))})", "cyan"))
     first_step = (
-        "run assistant 'What can you do?'" if choice else "approvals list" if servers else "apply workspace.yaml"
+        "run assistant 'What can you do?'" if choice else "approvals list" if servers else "apply YOUR-FILE.yaml"
     )
     say((f"  sayso {first_step}", "cyan"))
     say()
