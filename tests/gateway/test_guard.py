@@ -193,3 +193,24 @@ def test_what_cannot_be_guarded_is_refused_at_once():
         AsyncClient(*address).gateway("coder").guard(lambda: 1)
     with pytest.raises(ValueError, match="riks_level"):
         Client(*address).gateway("coder").guard(riks_level="high")(lambda: 1)
+
+
+def test_a_function_that_times_out_runs_again_only_if_a_person_says_so(ws, gate):
+    attempts = []
+
+    @gate.guard(timeout_seconds=1)
+    def pay(cents: int) -> str:
+        attempts.append(cents)
+        if len(attempts) == 1:
+            raise TimeoutError
+        return "paid"
+
+    register(ws, gate)
+    with pytest.raises(TimeoutError):
+        pay(5)
+    with ThreadPoolExecutor() as threads:
+        again = threads.submit(pay, 5)
+        question = pending(ws)
+        assert (question["kind"], attempts) == ("retry", [5])
+        ws.admin.decide_approval(question["id"])
+        assert (again.result(), attempts) == ("paid", [5, 5])

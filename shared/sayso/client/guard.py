@@ -71,6 +71,8 @@ class Guard:
             try:
                 self._signature.update(arguments, call.input)
                 result = self._function(*arguments.args, **arguments.kwargs)
+            except TimeoutError:
+                raise  # The function may have had its effect. With no report, the outcome becomes unknown.
             except Exception as error:
                 complete(self._report(call, "error", _described(error)))
                 raise
@@ -89,6 +91,8 @@ class Guard:
             try:
                 self._signature.update(arguments, call.input)
                 result = await self._function(*arguments.args, **arguments.kwargs)
+            except TimeoutError:
+                raise
             except Exception as error:
                 await complete(self._report(call, "error", _described(error)))
                 raise
