@@ -1,10 +1,12 @@
 """An outside agent's calls, through the gateway's routes."""
 
+import asyncpg
 import httpx2
 import pytest
 
 from sayso import Client
 from tests.support import Latch, Run, eventually, race, say
+from tests.support.background import complete
 from tests.support.outside import Outside, asks, has_let_go
 
 PIN = {"type": "object", "properties": {"pin": {"type": "string", "writeOnly": True}}}
@@ -93,6 +95,28 @@ def test_an_answer_is_not_sent_to_a_caller_that_has_left(ws):
     eventually(lambda: ws.admin.items("/runs")[0]["calls"]["succeeded"])
 
     assert outside.call("pay")["status"] == "succeeded" and len(pay.inputs) == 1
+
+
+def test_a_request_whose_caller_has_left_does_not_begin_an_ended_session_again(ws):
+    ws.tool("pay")
+    outside = Outside(ws, actions=["pay"])
+    outside.call("pay", session="old")
+    outside.end(session="old")
+
+    locker = complete(asyncpg.connect(ws.deployment.database_url))
+    try:
+        complete(locker.execute("BEGIN; LOCK TABLE agent.sessions"))
+        with pytest.raises(httpx2.ReadTimeout):
+            body = {"tool": "pay", "session": "old"}
+            httpx2.post(
+                outside.caller.url("/gateway/coder/calls"), json=body, headers=outside.caller.headers, timeout=1
+            )
+        outside.caller.get("/me")  # By its answer, the server has seen that the connection was closed.
+    finally:
+        complete(locker.close())
+
+    outside.call("pay", session="new")
+    assert [run["session"] for run in ws.admin.items("/runs")] == ["old", "new"]
 
 
 def test_equal_calls_in_a_row_each_run_whichever_replica_they_come_to(cluster_ws):

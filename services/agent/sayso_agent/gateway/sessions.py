@@ -45,6 +45,13 @@ class Requester(NamedTuple):
     def session_id(self, name: str) -> bytes:
         return store.session_id(self.identity.key.id, self.agent, name)
 
+    async def must_be_waiting(self) -> None:
+        """A caller that gave up may have asked again, been answered and ended its session. Its old request must then
+        start neither a call nor a run.
+        """
+        if await self.has_left():
+            raise Unavailable("The caller has closed the connection.")
+
 
 class Sessions:
     def __init__(self, runtime: Runtime, worker: Worker, held: HeldSessions) -> None:
@@ -126,6 +133,7 @@ class Sessions:
         if (driver := self._held.by_session.get(session_id)) and driver.takes_requests:
             return driver.tree.root.id
         while (latest := await store.latest_run(db, session_id)) is None or latest.ended:
+            await requester.must_be_waiting()
             who, run_id = requester.identity, new_id()
             request = session_request(who.workspace, who.user, who.key, requester.agent, session)
             if await store.begin_run(db, session_id, run_id, request, latest.run_id if latest else None):
@@ -137,9 +145,8 @@ class Sessions:
             await asyncio.sleep(_AGAIN_SECONDS)
 
     async def _send(self, requester: Requester, run_id: str, request: SessionRequest) -> Receipt:
-        # A caller that gave up may have asked again and been answered. Its old request must not make a new call.
-        if isinstance(request, CallRequested) and await requester.has_left():
-            raise Unavailable("The caller has closed the connection.")
+        if isinstance(request, CallRequested):
+            await requester.must_be_waiting()
         receipt = self._held.waiting[request.id] = asyncio.Future[Receipt]()
         try:
             async with asyncio.timeout(self._receipt_seconds):
