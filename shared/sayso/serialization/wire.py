@@ -1,6 +1,7 @@
 """Bases for everything that travels as JSON: snake_case in Python, camelCase on the wire."""
 
 import operator
+from functools import partial
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -17,7 +18,7 @@ def added(default: Any) -> Any:
     Older replicas and clients refuse a catalog item that has an unknown field. With this, they go on reading every
     item that does not use the field, and the item's bytes stay as they were.
     """
-    return Field(default=default, exclude_if=lambda value: value == default)
+    return Field(default=default, exclude_if=partial(operator.eq, default))
 
 
 def empty(kind: type[list[Any] | dict[Any, Any]], *, is_added: bool = False) -> Any:

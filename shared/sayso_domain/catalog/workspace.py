@@ -61,6 +61,10 @@ class Workspace:
     def paused_agents(self) -> frozenset[str]:
         return frozenset(agent.name for agent in self.agents.values() if agent.paused)
 
+    @cached_property
+    def has_pauses(self) -> bool:
+        return self.settings.paused or bool(self.paused_agents)
+
     def pauses(self, agents: Iterable[str | None]) -> bool:
         """Whether a run is paused. `agents` are its own agent and those of the runs above it."""
         return self.settings.paused or not self.paused_agents.isdisjoint(agents)

@@ -7,7 +7,7 @@ so far, so that it does not begin in mid-sentence.
 import asyncio
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from sayso.api.runs import TextDelta
 from sayso.serialization.jsontext import dumps
@@ -26,20 +26,26 @@ class TextPublisher:
         self._wakeups, self._run_id, self._step_id = wakeups, run_id, step_id
         self._sent, self._held, self._attempts = "", "", 0
         self._timer: asyncio.TimerHandle | None = None
+        self._listening: ExitStack | None = None
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
-        with self._wakeups.listening(f"text wanted {self._run_id}", self._repeat):
-            try:
-                yield
-            finally:
-                self._flush()
+        try:
+            yield
+        finally:
+            if self._listening:
+                with self._listening:
+                    self._flush()
 
     def restart(self) -> None:
         self._flush()
         self._sent, self._attempts = "", self._attempts + 1
 
     def add(self, text: str) -> None:
+        # Many turns have calls and no text, so nothing is set up before the first text.
+        if self._listening is None:
+            self._listening = ExitStack()
+            self._listening.enter_context(self._wakeups.listening(f"text wanted {self._run_id}", self._repeat))
         self._held += text
         self._timer = self._timer or asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self._flush)
 

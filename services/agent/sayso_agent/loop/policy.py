@@ -26,7 +26,9 @@ async def judge(transition: Transition, step: Step, tool: Tool, attempt_id: str 
     facts = await facts_of(transition, step)
     if found := await refusing_rule(evaluator, workspace, step.name, facts):
         return _refused_by_rule(*found)
-    costs = [await charge_of(evaluator, budget, facts) for budget in workspace.budgets_for(step.name)]
+    if not (budgets := workspace.budgets_for(step.name)):
+        return await _unanswered_ask(transition, step, tool, ()) or Cleared()
+    costs = [await charge_of(evaluator, budget, facts) for budget in budgets]
     charges = [cost for cost in costs if isinstance(cost, Charge)]
     overruns = faults = [cost for cost in costs if isinstance(cost, Overrun)]
     # The first round assumes that every charge fits. Each later one knows what the ledger found in the round before.
@@ -63,7 +65,8 @@ def give_back(transition: Transition, attempt_id: str, budget_ids: Sequence[str]
 def budget_names(transition: Transition, step: Step) -> list[str] | None:
     """Returns the names of the budgets that count the step's latest attempt."""
     assert step.attempts
-    counted = step.attempts.budgets
+    if not (counted := step.attempts.budgets):
+        return None
     return [each.name for each in transition.workspace.budgets_for(step.name) if each.id in counted] or None
 
 

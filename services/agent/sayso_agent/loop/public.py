@@ -36,22 +36,24 @@ class Progress(Wire):
 
 
 def progress_of(tree: RunTree, run: Run) -> Progress:
-    waits = ((wait, tree.steps[wait.step]) for wait in tree.waits.values() if wait.step)
-    return Progress(
-        tags=list(tree.tags) if run is tree.root else [],
-        status=run.status,
-        plan_mode=tree.plan_mode and run is tree.root,
-        output=run.output,
-        error=run.error,
-        waiting_on=[wait_view(wait, step) for wait, step in waits if run in step.run.lineage()],
-        usage=api.Usage(
-            input_tokens=run.input_tokens, output_tokens=run.output_tokens, credits=run.credits, cost=run.cost
-        ),
-        by_model=run.by_model if run.ended else {},
-        calls=api.CallCounts(**run.call_counts),
-        cancelled_by=run.cancelled_by,
-        not_undoable=tree.undo_request.not_undoable if tree.undo_request else [],
-        finished_at=datetime_of(run.finished_at) if run.finished_at else None,
+    waits = [(wait, tree.steps[wait.step]) for wait in tree.waits.values() if wait.step]
+    usage = {"input_tokens": run.input_tokens, "output_tokens": run.output_tokens}
+    # This is built for every commit, and one validation of plain values costs less than three constructors.
+    return Progress.model_validate(
+        {
+            "tags": list(tree.tags) if run is tree.root else [],
+            "status": run.status,
+            "plan_mode": tree.plan_mode and run is tree.root,
+            "output": run.output,
+            "error": run.error,
+            "waiting_on": [wait_view(wait, step) for wait, step in waits if run in step.run.lineage()],
+            "usage": usage | {"credits": run.credits, "cost": run.cost},
+            "by_model": run.by_model if run.ended else {},
+            "calls": dict(run.call_counts),
+            "cancelled_by": run.cancelled_by,
+            "not_undoable": tree.undo_request.not_undoable if tree.undo_request else [],
+            "finished_at": datetime_of(run.finished_at) if run.finished_at else None,
+        }
     )
 
 

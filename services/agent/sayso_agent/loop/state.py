@@ -4,7 +4,6 @@ The state has one owner and is changed in place, because copying it for each rec
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, assert_never
 
@@ -21,6 +20,7 @@ from sayso_domain.rules.approvers import Consent, reader_tags
 
 FORGOTTEN = "sayso was restored from a backup, and has no record of what happened after that backup"
 """The cause of a call's unknown outcome, after a restore."""
+_NO_CONSENT = Consent()
 
 
 class ModelUse(NamedTuple):
@@ -43,8 +43,8 @@ class Attempts:
     needs_say_so: bool = False
     approvers: list[ApproverGroup] | None = None
     approval_id: str | None = None
-    consent: Consent = field(default_factory=Consent)
-    sent_with: Consent = field(default_factory=Consent)  # The consent behind the latest attempt.
+    consent: Consent = _NO_CONSENT
+    sent_with: Consent = _NO_CONSENT  # The consent behind the latest attempt.
     reopened: bool = False  # An admin has asked again, and the new approval has not opened yet.
     may_repeat: bool = False  # A `CallMayRepeat` has been recorded since the latest restore.
 
@@ -75,14 +75,11 @@ class Step:
     undone_by: "Step | None" = None  # The call that undoes this one, whatever came of it.
     queued: dict[str, "Step"] | None = None  # Of a loop: its approved items that wait for room, the oldest first.
     has_drifted: bool = False  # One of its children was refused for not fitting the approved plan.
+    id: str = field(init=False)
+    type: str = field(init=False)
 
-    @property
-    def id(self) -> str:
-        return self.began.step
-
-    @property
-    def type(self) -> str:
-        return self.began.type
+    def __post_init__(self) -> None:
+        self.id, self.type = self.began.step, self.began.type
 
     @property
     def name(self) -> str:
@@ -159,12 +156,9 @@ class Run:
         """The number of consecutive refused turns, ending with the latest turn."""
         return self.earlier_refused_turns + 1 if self.turns and self.turns[-1].refused else 0
 
-    def lineage(self) -> Iterator["Run"]:
-        """Yields this run, and then each of its ancestors."""
-        run: Run | None = self
-        while run:
-            yield run
-            run = run.parent
+    def lineage(self) -> list["Run"]:
+        """Returns this run, and then each of its ancestors."""
+        return [self, *self.delegation.run.lineage()] if self.delegation else [self]
 
     def agents(self) -> list[str]:
         """Its own agent, then each ancestor's."""

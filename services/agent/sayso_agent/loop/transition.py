@@ -110,7 +110,7 @@ class Transition:
         return self.workspace.agents[run.agent or ""]
 
     def is_paused(self, run: Run) -> bool:
-        return self.workspace.pauses(run.agents())
+        return self.workspace.has_pauses and self.workspace.pauses(run.agents())
 
     def holds_back(self, step: Step) -> bool:
         """Whether the step's run is paused. If it is, the step now waits for the resume."""

@@ -87,9 +87,13 @@ class Prompter:
         context = TurnContext(
             agent, run, turn.tools, plans, len(listed), len(skills) - len(listed), await self._listed_tools(turn)
         )
+        # Skills and a search of tools are all that can make two runs with one toolbox differ in what they are offered.
+        is_plain = not (skills or run.skills) and context.listed_tools is None
+        key = ("tool definitions", turn.tools, agent.id, plans)
+        definitions = partial(tool_definitions_of, context, self._functions)
         own = tree.request.client_tools if run is tree.root else []
         return system, [
-            *tool_definitions_of(context, self._functions),
+            *(workspace.remember(key, definitions) if is_plain else definitions()),
             *(ToolDefinition(t.name, t.description, t.input_schema) for t in own if t.name not in workspace.actions),
         ]
 

@@ -68,6 +68,8 @@ class Tools:
 
 async def _attempt(work: Awaitable[Outcome], seconds: float | None) -> Outcome:
     try:
+        if seconds is None:
+            return await work
         async with asyncio.timeout(seconds):
             return await work
     except TimeoutError:

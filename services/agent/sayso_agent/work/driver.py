@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 
 from sayso.api.plans import PlanProposal
 from sayso.errors import Unavailable
+from sayso.serialization import jsontext
 from sayso_agent.budgets.ledger import RunLedger
 from sayso_agent.leases import Lease
 from sayso_agent.loop.decide import decide, left_behind, next_deadline, report_progress
 from sayso_agent.loop.environment import Archive, Environment
-from sayso_agent.loop.public import Progress, progress_of
+from sayso_agent.loop.public import progress_of
 from sayso_agent.loop.records import UnknownFormat
 from sayso_agent.loop.signals import Aborted, CallReturned, Mail, Signal, TimePassed, TurnFailed, load_mail
 from sayso_agent.loop.state import RunTree
@@ -67,7 +68,7 @@ class Driver:
         self._mail_announced = False
         self._mail_read = 0
         self._pending = Decision()
-        self._stored: dict[str, Progress] = {run.id: progress_of(tree, run) for run in tree.live.values() if lease.seq}
+        self._stored = {run.id: jsontext.dumps(progress_of(tree, run)) for run in tree.live.values() if lease.seq}
         self._reported_at = time.time()
         self._prompters: dict[str, Prompter] = {}
         self._turns: dict[str, asyncio.Task[None]] = {}
@@ -78,6 +79,7 @@ class Driver:
         self._unsaved: dict[str, CallReturned] = {}
         self._decided: list[str] = []
         self._leaving = False
+        self._evaluator = self._runtime.evaluator(tree.request.workspace)
         self._archive: Archive | None = None
         self._ledger = RunLedger(context.effects.budgets, lease)
 
@@ -138,6 +140,8 @@ class Driver:
                 # Yield once, so that a model reply that is ready immediately goes into the same commit.
                 self._has_new_turn = False
                 await asyncio.sleep(0)
+            elif self._signals:
+                await yield_if_due()
 
     async def _decide(self, signal: Signal) -> None:
         """A model turn that the decision asks for starts at once. It need not wait for the commit, because repeating it
@@ -149,8 +153,7 @@ class Driver:
         if tree.root.status == "queued" and tree.request.conversation_id:
             recent_skills, until = await retry_on_outage(lambda: read_at_start(runtime.db, tree))
             plugin_results = replace(plugin_results, recent_skills=recent_skills, history_until=until)
-        await yield_if_due()
-        awaited = (runtime.evaluator(workspace.name), self._validate_plan, self._archive, self._ledger)
+        awaited = (self._evaluator, self._validate_plan, self._archive, self._ledger)
         env = Environment(workspace, time.time(), plugin_results, new_id, runtime.keyring.digest, *awaited)
         decision = await decide(tree, signal, env)
         self._pending.absorb(decision)
@@ -180,6 +183,7 @@ class Driver:
         # An abort is handled first, because one of the other items may be what caused it.
         for mail_item in sorted(map(load_mail, mail), key=lambda mail_item: not isinstance(mail_item, Aborted)):
             await self._decide(unsealed_mail(self._runtime.keyring, mail_item))
+            await yield_if_due()
         self._mail_read = len(mail)
 
     def _should_suspend(self) -> bool:
@@ -250,11 +254,14 @@ class Driver:
         if self._signals or self._mail_announced or self._runtime.stopping.is_set():
             return
         self._woken.clear()
+        timer = deadline and asyncio.get_running_loop().call_later(max(0, deadline - time.time()), self._woken.set)
         try:
-            async with asyncio.timeout(deadline and max(0, deadline - time.time())):
-                await self._woken.wait()
-        except TimeoutError:
-            # Commit first, which reads the mailbox, so that an answer that arrived in time is not treated as late.
+            await self._woken.wait()
+        finally:
+            if timer:
+                timer.cancel()
+        if not (self._signals or self._mail_announced):
+            # The deadline has come. Commit first, which reads the mailbox, so that a timely answer is not seen as late.
             await self._commit_and_call()
             self._signals.append(TimePassed())
 

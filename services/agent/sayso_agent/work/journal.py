@@ -74,6 +74,13 @@ def _commit_with(*queries: str) -> str:
     return ", ".join([_COMMIT, *queries])
 
 
+class Moved(NamedTuple):
+    run: Run
+    progress: Progress
+    text: str
+    """The progress as it is stored."""
+
+
 @dataclass(slots=True)
 class Entry:
     tree: RunTree
@@ -81,7 +88,7 @@ class Entry:
     decision: Decision
     records: str
     """The decision's records, as they are stored."""
-    moved: list[tuple[Run, Progress]] = field(default_factory=list)
+    moved: list[Moved] = field(default_factory=list)
     writes: list[tuple[BatchWrite, NamedTuple]] = field(default_factory=list)
 
     def view(self, run: Run, progress: Progress) -> api.Run:
@@ -110,7 +117,7 @@ class Journal:
         """Returns the unread mail of each run that was written, keyed by run id and lease token."""
         while entries:
             rows = await self._write_if_all_held(entries)
-            mail = {(row.root_id, row.token): row.mail for row in rows}
+            mail = {(root_id, token): unread for root_id, token, unread, *_ in rows}
             if rows and rows[0].allowed:
                 return mail
             entries = [entry for entry in entries if entry.advance[:2] in mail]
@@ -139,19 +146,19 @@ class Journal:
 
     def _wake_readers(self, entry: Entry) -> None:
         self._wakeups.send(f"steps {entry.tree.root.id}", urgent=False)
-        for run, progress in entry.moved:
+        for run, progress, _ in entry.moved:
             # A long poll returns only when the run ends or waits. Passing it the run saves it a query.
             if run.ended or run.status == "waiting":
                 self._wakeups.send(f"run {run.id}", entry.view(run, progress))
 
 
-def moved_runs(tree: RunTree, decision: Decision, stored: dict[str, Progress]) -> list[tuple[Run, Progress]]:
+def moved_runs(tree: RunTree, decision: Decision, stored: dict[str, str]) -> list[Moved]:
     """Returns the runs whose progress differs from `stored`, and updates `stored`."""
     moved = []
     for run in {each for touched in decision.touched.values() for each in touched.lineage()}:
-        if (progress := progress_of(tree, run)) != stored.get(run.id):
-            stored[run.id] = progress
-            moved.append((run, progress))
+        if (text := jsontext.dumps(progress := progress_of(tree, run))) != stored.get(run.id):
+            stored[run.id] = text
+            moved.append(Moved(run, progress, text))
     return moved
 
 
@@ -167,12 +174,12 @@ def _run_rows(entries: Sequence[Entry]) -> dict[str, list[object]]:
             entry.advance.next_seq,
             progress.status,
             progress.finished_at,
-            jsontext.dumps(progress),
+            text,
             "\n".join(sorted(entry.tree.readers)) or None if run is entry.tree.root else None,
             jsontext.dumps(kept) if run.skills and (kept := skills_kept(run)) else None,
         )
         for entry in entries
-        for run, progress in entry.moved
+        for run, progress, text in entry.moved
     ]
     return columns(rows, "ids", "versions", "statuses", "finished", "progress", "readers", "kept")
 
@@ -193,7 +200,7 @@ def _announce(outgoing: Outgoing, entry: Entry) -> None:
         outgoing.send(traced(message, tree))
     for type, data in entry.decision.events:
         outgoing.audit(workspace, type, data, root_run_id=tree.root.id)
-    for run, progress in entry.moved if tree.request.via_kafka else ():
+    for run, progress, _ in entry.moved if tree.request.via_kafka else ():
         if run is tree.root and (run.ended or run.status == "waiting"):
             outgoing.publish(traced_update(update_envelope(workspace, entry.view(run, progress)), tree))
 

@@ -169,8 +169,10 @@ async def post_and_take(
     that run's journal is out of date, and is left out.
     """
     rows = await db.rows(_POST_AND_READ, **_posting(mail_items), token=token, seconds=seconds)
-    current = {row.id: row for row in rows if row.id and row.checkpoint_seq + len(row.entries) == row.seq}
-    return [Slot(row.root_id, row.token, row.seq, row.mail) for row in rows], current
+    current = {
+        row["id"]: row for row in rows if row["id"] and row["checkpoint_seq"] + len(row["entries"]) == row["seq"]
+    }
+    return [Slot(*row[:4]) for row in rows], current
 
 
 async def claim(
