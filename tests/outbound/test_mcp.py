@@ -157,7 +157,8 @@ async def test_each_workspace_has_one_process_which_is_replaced_when_dead(call, 
     assert (await call(STDIO, "secret")).value == "unset"
     assert (await call(STDIO, "die")).kind == "unknown"
     psutil.Process(int(theirs.value)).kill()
-    await until(lambda: not psutil.pid_exists(int(theirs.value)))
+    # The process is gone a moment before its pipe is seen to close, and a call in between has an unknown outcome.
+    await until(lambda: all(each.retired for each in tools._resources.mcp._current.values()))
     again = await asyncio.gather(call(STDIO, "pid"), call(STDIO, "pid", name="other/ops"))
     assert [outcome.kind for outcome in again] == ["succeeded"] * 2
     await tools.close()
