@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
@@ -15,6 +16,18 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
+
+_BUSY_BATCH = 3
+_LONGEST_PAUSE_SECONDS = 0.02
+
+
+def pause_under_load(batch_size: int, seconds_taken: float) -> float:
+    """Returns how long to let the next batch grow. Like `commit_delay` in Postgres, it applies only under load.
+
+    Each batch has a fixed cost, so a busy process gets more done with fewer and larger ones. The pause is no longer
+    than the last batch took, and so is short while the process has time to spare.
+    """
+    return min(seconds_taken, _LONGEST_PAUSE_SECONDS) if batch_size >= _BUSY_BATCH else 0
 
 
 class Batcher(Generic[Item, Result]):
@@ -31,7 +44,7 @@ class Batcher(Generic[Item, Result]):
         most: int = 500,
         pause_seconds: float = 0,
     ) -> None:
-        """With `pause_seconds`, a batch that was not full is followed by a pause, in which the next one grows."""
+        """With `pause_seconds`, every batch that was not full is followed by that pause, even without load."""
         self._pause_seconds = pause_seconds
         self._work = work
         self._most = most
@@ -48,10 +61,11 @@ class Batcher(Generic[Item, Result]):
     async def _drain(self) -> None:
         try:
             while self._ready:
-                size = min(self._most, len(self._ready))
+                size, began = min(self._most, len(self._ready)), time.monotonic()
                 await self._run([self._ready.popleft() for _ in range(size)])
-                if self._pause_seconds and size < self._most:
-                    await asyncio.sleep(self._pause_seconds)
+                pause = self._pause_seconds or pause_under_load(size, time.monotonic() - began)
+                if pause and size < self._most:
+                    await asyncio.sleep(pause)
         finally:
             self._worker = None
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -18,7 +19,7 @@ from sayso_platform.messaging.inbox import Inbox
 from sayso_platform.messaging.kafka.connection import tls_context, topic_name
 from sayso_platform.messaging.kafka.decoding import envelope_of
 from sayso_platform.settings import Settings
-from sayso_platform.tasks import Background, every
+from sayso_platform.tasks import Background, every, pause_under_load
 
 log = logging.getLogger(__name__)
 # Only FastStream hears of a poll that fails, so it needs a logger. Below this level it would log every batch.
@@ -27,6 +28,7 @@ _faststream_log.setLevel(logging.ERROR)
 
 # After an empty poll, FastStream sleeps for as long as the poll's timeout. So the timeout must never be reached.
 _FOR_EVER_MS = 50 * 365 * 86_400_000
+_MOST_RECORDS = 500
 _GATHERED_BYTES = 256 * 1024
 _MECHANISMS: dict[str, Any] = {"PLAIN": SASLPlaintext, "SCRAM-SHA-256": SASLScram256, "SCRAM-SHA-512": SASLScram512}
 
@@ -53,7 +55,7 @@ class _Subscriber:
             self._topic_name,
             group_id=f"{settings.topic_prefix}.{inbox.service}.{inbox.topic}",
             batch=True,
-            max_records=500,
+            max_records=_MOST_RECORDS,
             batch_timeout_ms=_FOR_EVER_MS,
             fetch_max_wait_ms=int(inbox.gather_seconds * 1000) or 500,
             fetch_min_bytes=_GATHERED_BYTES if inbox.gather_seconds else 1,
@@ -73,11 +75,13 @@ class _Subscriber:
 
     async def _handle(self, records: tuple[ConsumerRecord, ...]) -> None:
         envelopes = [envelope_of(self._inbox.topic, record) for record in records]
-        self._in_progress = len(records)
+        self._in_progress, began = len(records), time.monotonic()
         await self._deliver(envelopes)
         self._in_progress = 0
         for record in records:
             self._handled[TopicPartition(record.topic, record.partition)] = record.offset + 1
+        if len(records) < _MOST_RECORDS and (pause := pause_under_load(len(records), time.monotonic() - began)):
+            await asyncio.sleep(pause)
 
     def _log_failure(self, state: RetryCallState) -> None:
         error = state.outcome.exception() if state.outcome else None
