@@ -39,6 +39,8 @@ def test_the_client_installs_alone_and_works(ws, tmp_path):
     assert len(installed) < 25
     assert [rule["name"] for rule in ws.admin.get("/catalog")["toolPolicy"]] == ["large"]
     assert " serve " not in output(command, "--help")
+    up = subprocess.run([command, "up"], capture_output=True, text=True)
+    assert up.returncode and "only the client is installed" in up.stderr and "Traceback" not in up.stderr
     assert output(command, "--version").split() == ["sayso-client", version("sayso")]
 
 

@@ -40,6 +40,7 @@ COMMANDS = {
     "usage": ("sayso.cli.usage", "Show tokens, credits and cost by user, agent, model or day."),
     "schema": ("sayso.cli.workspace", "Print the JSON Schema of the workspace file."),
 }
+_STARTS_A_SERVER = ("up", "demo", "serve")
 
 
 @cache
@@ -60,6 +61,11 @@ class _Commands(TyperGroup):
         return found and TyperCommand(cmd_name, help=found[1])
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in _STARTS_A_SERVER and args[0] not in all_commands():
+            raise SetupError(
+                f"`sayso {args[0]}` needs the servers, and only the client is installed. "
+                "To get both, run `pip install .` at the top of sayso's repository."
+            )
         if args[0] not in COMMANDS:  # Typer suggests a near name from the commands that have been added.
             for each, (_, summary) in all_commands().items():
                 self.add_command(TyperCommand(each, help=summary))
