@@ -11,6 +11,7 @@ from pathlib import Path
 from tests.benchmarks.rig import in_turns
 from tests.support import Workspace
 from tests.support.deployment import SAYSO
+from tests.support.upgrades import RELEASE, released_sayso
 
 SKILLS = 1000
 _WORDS = (
@@ -44,15 +45,15 @@ def write_folders(root: Path) -> Path:
     return root
 
 
-def _import_into_a_new_workspace(rig, root):
+def _import_into_a_new_workspace(rig, root, sayso=SAYSO):
     """Fails unless every skill is there, and the last one that has a reference file is whole."""
     admin = Workspace(rig.deployment, None).admin
     env = os.environ | {"SAYSO_URL": admin.url(via=rig.deployment.of("catalog")[0]), "SAYSO_KEY": admin.key}
     before, cli_before, began = rig.cpu(), _cpu_of_ended_children(), time.monotonic()
-    done = subprocess.run([SAYSO, "skills", "import", root], env=env, capture_output=True, text=True)
+    done = subprocess.run([sayso, "skills", "import", root], env=env, capture_output=True, text=True)
     seconds, cli, spent = time.monotonic() - began, _cpu_of_ended_children() - cli_before, rig.cpu() - before
 
-    assert (done.returncode, done.stdout) == (0, f"{SKILLS:,} created.\n"), done.stdout + done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     assert {skill["name"] for skill in admin.items("/skills", limit=SKILLS)} == {f"skill-{n}" for n in range(SKILLS)}
     [reference] = root.glob(f"*/skill-{SKILLS - 4}/references/details.md")
     stored = admin.request("GET", f"/skills/skill-{SKILLS - 4}/versions/1/files/references/details.md")
@@ -69,8 +70,10 @@ def _cpu_of_ended_children():
 def import_skills(ground, rounds):
     """`sayso skills import` of 1,000 skill folders into an empty workspace, from the command's start to its exit."""
     root = write_folders(ground.folder / "skills")
-    with ground.sayso() as cluster, ground.sayso(kafka=False) as local:
-        systems = {"sayso over Kafka": cluster, "sayso, local delivery": local}
-        return in_turns(
-            rounds, {name: partial(_import_into_a_new_workspace, rig, root) for name, rig in systems.items()}
-        )
+    with ground.sayso() as cluster, ground.sayso(kafka=False) as local, ground.sayso(released=True) as released:
+        measures = {
+            "sayso over Kafka": partial(_import_into_a_new_workspace, cluster, root),
+            "sayso, local delivery": partial(_import_into_a_new_workspace, local, root),
+            f"sayso {RELEASE} over Kafka": partial(_import_into_a_new_workspace, released, root, released_sayso()),
+        }
+        return in_turns(rounds, measures)

@@ -1,8 +1,10 @@
 """One function for each question. Each gives rows of figures by name."""
 
+import math
 import os
 import statistics
 import subprocess
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -67,16 +69,30 @@ def peers(ground, rounds):
 
 
 def quick(ground, rounds):
-    """sayso beside its last release, for tuning."""
-    with ground.sayso() as today, ground.sayso(released=True) as released:
-        systems = {"sayso": today, f"sayso {RELEASE}": released}
-        for rig in systems.values():
-            rig.measure(1000, 64)
-        sizes = ((1000, 64), (1500, 256), (100, 1))
-        return in_turns(
-            rounds,
-            {f"{name} ({size[1]})": partial(rig.measure, *size) for size in sizes for name, rig in systems.items()},
-        )
+    """Runs a second beside the last release. `change` is in percent, and `margin` is two standard errors of it."""
+    names, rates = ("sayso", RELEASE), defaultdict(list)
+    for turn in range(rounds):
+        # Two processes of the same code can differ by a twentieth, so each round has its own.
+        with ground.sayso() as today, ground.sayso(released=True) as released:
+            order = list(zip(names, (today, released), strict=True))[:: -1 if turn % 2 else 1]
+            for _, rig in order:
+                rig.measure(400 if turn else 1500, 64)  # The first round also waits for the JVM to compile.
+            for runs, in_flight in ((400, 64), (600, 256), (25, 1)):
+                pair = defaultdict(list)
+                # In the order A, B, B, A, a drift in the machine's speed falls on both alike.
+                for name, rig in order + order[::-1]:
+                    pair[name].append(rig.measure(runs, in_flight)["runs_per_s"])
+                rates[in_flight].append([statistics.geometric_mean(pair[name]) for name in names])
+                print(f"Round {turn + 1} of {rounds}, {in_flight} in flight: {rates[in_flight][-1]}", file=sys.stderr)
+    return {f"{in_flight} in flight": _compared(pairs) for in_flight, pairs in rates.items()}
+
+
+def _compared(pairs):
+    today, released = (statistics.geometric_mean(each) for each in zip(*pairs, strict=True))
+    figures = {"sayso": today, RELEASE: released, "change": 100 * (today / released - 1)}
+    if len(pairs) > 1:
+        figures["margin"] = 200 * statistics.stdev(math.log(new / old) for new, old in pairs) / math.sqrt(len(pairs))
+    return {name: round(value, 1) for name, value in figures.items()}
 
 
 def many_decisions(ground, rounds):
