@@ -84,7 +84,7 @@ class DecisionRecorder:
                 if (wait := await self._batchers[kind].submit(_Request(id_, vote, workspace, user.id, None))) is None:
                     raise NotFound(f"There is no such {kind.family}.")
             except SaysoError as refusal:
-                error = Problem(code=refusal.code, message=refusal.message)
+                error = Problem.of(refusal)
                 return DecisionResult(approval_id=id_, resolution=None, error=error)
             return DecisionResult(approval_id=id_, resolution=None if wait.status == "pending" else wait.status)
 

@@ -123,7 +123,7 @@ def approval_routes(runtime: Runtime, recorder: DecisionRecorder) -> APIRouter:
             try:
                 call = await recorder.resolve_call(decision, caller)
             except SaysoError as refusal:
-                error = Problem(code=refusal.code, message=refusal.message)
+                error = Problem.of(refusal)
                 return DecisionResult(approval_id=decision.approval_id, resolution=None, error=error)
             return DecisionResult(approval_id=call.id, resolution=cards.resolution(call))
 

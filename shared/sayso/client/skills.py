@@ -253,4 +253,4 @@ def _import_singly(
 
 
 def _refused(error: SaysoError) -> ImportResult:
-    return ImportResult(error=Problem(code=error.code, message=error.message))
+    return ImportResult(error=Problem.of(error))

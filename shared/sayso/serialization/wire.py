@@ -2,11 +2,12 @@
 
 import operator
 from functools import partial
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from sayso.errors import SaysoError
 from sayso.serialization.validation_messages import describe as describe
 
 T = TypeVar("T")
@@ -52,6 +53,10 @@ class Page(Wire, Generic[T]):
 class Problem(Wire):
     code: str
     message: str
+
+    @classmethod
+    def of(cls, error: SaysoError) -> Self:
+        return cls(code=error.code, message=error.message)
 
 
 class ErrorBody(Wire):

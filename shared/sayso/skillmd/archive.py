@@ -40,12 +40,8 @@ def parse_zip(raw: bytes, source: str = "The zip") -> SkillFile:
     """Read a zip of one skill, with SKILL.md at its top or inside a folder."""
     if len(raw) > MAX_ZIP_BYTES:
         raise TooLarge(f"{source}: a skill may hold at most {MAX_UNPACKED_BYTES // MB} MB, unpacked.")
-    # Merely opening a zip builds an object for each entry.
-    if raw.count(_LISTING_MARK) > _MAX_LISTED:
-        raise TooLarge(f"{source}: a skill may hold at most {MAX_FILES} files.")
     try:
-        # macOS and Linux write UTF-8 names without saying so.
-        with zipfile.ZipFile(io.BytesIO(raw), metadata_encoding="utf-8") as archive:
+        with _open(raw, source) as archive:
             return _read(archive, source)
     except UnicodeDecodeError as error:
         # A zip does not say which code page it uses, and a wrong guess would break the instructions' links to a file.
@@ -58,10 +54,8 @@ def parse_zip(raw: bytes, source: str = "The zip") -> SkillFile:
 
 def unpacked_bytes(raw: bytes) -> int:
     """How much `parse_zip` may unpack of this zip. It is 0 for one that is refused on its listing alone."""
-    if raw.count(_LISTING_MARK) > _MAX_LISTED:
-        return 0
     try:
-        with zipfile.ZipFile(io.BytesIO(raw), metadata_encoding="utf-8") as archive:
+        with _open(raw, "") as archive:
             return sum(entry.file_size for entry in _listing(archive, "")[0].values())
     except (Invalid, TooLarge, *_DAMAGE):
         return 0
@@ -76,6 +70,14 @@ def to_zip(skill: SkillFile, dialect: Dialect = "native") -> bytes:
             entry.create_system, entry.external_attr = _UNIX, (stat.S_IFREG | 0o644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
+
+
+def _open(raw: bytes, source: str) -> zipfile.ZipFile:
+    # Merely opening a zip builds an object for each entry.
+    if raw.count(_LISTING_MARK) > _MAX_LISTED:
+        raise TooLarge(f"{source}: a skill may hold at most {MAX_FILES} files.")
+    # macOS and Linux write UTF-8 names without saying so.
+    return zipfile.ZipFile(io.BytesIO(raw), metadata_encoding="utf-8")
 
 
 def _unreadable_names(raw: bytes) -> list[str]:

@@ -87,7 +87,7 @@ class Topics:
         except Unavailable:
             raise
         except SaysoError as error:
-            refusal = Problem(code=error.code, message=error.message)
+            refusal = Problem.of(error)
         try:
             body = jsontext.repaired(json.loads(envelope.value))
         except (ValueError, RecursionError):

@@ -91,7 +91,7 @@ async def _as_events(reports: AsyncGenerator[TrialProgress | PolicyTrial]) -> As
             async for report in reports:
                 yield _event("result" if isinstance(report, PolicyTrial) else "progress", report)
     except SaysoError as error:
-        yield _event("error", Problem(code=error.code, message=error.message))
+        yield _event("error", Problem.of(error))
 
 
 def _event(name: str, data: object) -> str:

@@ -34,7 +34,7 @@ def read(uploads: Sequence[SkillUpload]) -> list[Item]:
             raw = _decoded(upload)
             file = skillmd.parse_zip(raw) if upload.format == "zip" else skillmd.parse_markdown(raw)
         except SaysoError as error:
-            items.append(_problem(error))
+            items.append(Problem.of(error))
             # A zip may be refused only after it has been unpacked, and that work counts too.
             size += archive.unpacked_bytes(raw) if upload.format == "zip" else 0
         else:
@@ -88,7 +88,7 @@ def import_all(
             old = files.target(own, item.file, None, by_name=update)
             imported = files.import_file(own, old, item.file, last_imports, replace(options, zipped=item.zipped))
         except SaysoError as error:
-            results.append(ImportResult(error=_problem(error)))
+            results.append(ImportResult(error=Problem.of(error)))
             continue
         draft.include(own)
         results.append(ImportResult(imported=imported))
@@ -107,7 +107,3 @@ def _decoded(upload: SkillUpload) -> bytes:
 def _unpacked_bytes(file: skillmd.SkillFile) -> int:
     header = [file.name, file.description, file.category, file.actions, file.code_only_actions, file.sub_agents]
     return len(jsontext.dumps([header, file.extra])) + len(file.instructions) + sum(map(len, file.files.values()))
-
-
-def _problem(error: SaysoError) -> Problem:
-    return Problem(code=error.code, message=error.message)
