@@ -23,8 +23,8 @@ class Keyring:
         def keys(purpose: bytes) -> list[bytes]:
             return [hmac.digest(secret.encode(), purpose, "sha256") for secret in secrets]
 
-        self._signing = keys(b"messages")
-        self._digesting = keys(b"digests")[0]
+        self._signing = [hmac.new(key, digestmod="sha256") for key in keys(b"messages")]
+        self._digesting = hmac.new(keys(b"digests")[0], digestmod="sha256")
         self._sealing = MultiFernet(Fernet(base64.urlsafe_b64encode(key)) for key in keys(b"secrets"))
         self.fingerprint = keys(b"fingerprint")[0].hex()[:16]
         """Identifies the first secret, so that a rotation can be detected."""
@@ -33,11 +33,11 @@ class Keyring:
         return _signature(self._signing[0], topic, key, value)
 
     def verifies(self, topic: str, key: bytes, value: bytes, signature: bytes) -> bool:
-        return any(hmac.compare_digest(signature, _signature(secret, topic, key, value)) for secret in self._signing)
+        return any(hmac.compare_digest(signature, _signature(keyed, topic, key, value)) for keyed in self._signing)
 
     def digest(self, value: Any) -> str:
         """Returns a keyed digest. It is equal for equal JSON values, and cannot be used to guess a value."""
-        return hmac.digest(self._digesting, jsontext.canonical(value).encode(), "sha256").hex()
+        return _hex_digest(self._digesting, jsontext.canonical(value).encode())
 
     def seal(self, text: str) -> str:
         return self._sealing.encrypt(text.encode()).decode()
@@ -63,5 +63,12 @@ class Keyring:
         return {name: self.reveal(workspace, value) for name, value in headers.items()}
 
 
-def _signature(secret: bytes, topic: str, key: bytes, value: bytes) -> bytes:
-    return hmac.digest(secret, b"%b\n%d\n%b%b" % (topic.encode(), len(key), key, value), "sha256").hex().encode()
+def _signature(keyed: hmac.HMAC, topic: str, key: bytes, value: bytes) -> bytes:
+    return _hex_digest(keyed, b"%b\n%d\n%b%b" % (topic.encode(), len(key), key, value)).encode()
+
+
+def _hex_digest(keyed: hmac.HMAC, message: bytes) -> str:
+    """Copying an HMAC that already has its key costs less than setting one up for each message."""
+    mac = keyed.copy()
+    mac.update(message)
+    return mac.hexdigest()

@@ -6,6 +6,7 @@ Postgres refuses NUL, lone surrogates and NaN, so they are refused or replaced o
 import json
 import math
 import re
+from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -43,7 +44,7 @@ def parse(raw: str | bytes) -> Any:
     except (ValueError, TypeError) as error:
         raise Invalid(_TOO_DEEP if "recursion" in str(error) else f"This is not valid JSON: {error}.") from None
     # The search for rounded numbers is slow over megabytes, so it is skipped if the value holds no float.
-    if _check(value, 1) and _MAYBE_ROUNDED.search(raw.encode() if isinstance(raw, str) else raw):
+    if _check([value], 1) and _MAYBE_ROUNDED.search(raw.encode() if isinstance(raw, str) else raw):
         json.loads(raw, parse_float=_refuse_if_rounded, parse_int=str)
     return value
 
@@ -75,19 +76,21 @@ def _refuse_if_rounded(number: str) -> None:
         raise Invalid("A number has more digits than can be kept exactly. Use 15 digits at most, or send it as text.")
 
 
-def _check(value: Any, depth: int) -> bool:
-    """Raises Invalid, or says whether the value holds a float."""
-    has_float = isinstance(value, float)
-    if isinstance(value, str):
-        if "\x00" in value:
-            raise Invalid("Text may not hold the NUL character (\\u0000).")
-    elif isinstance(value, dict | list):
-        if depth > limits.NESTING:
-            raise Invalid(_TOO_DEEP)
-        for item in (*value, *value.values()) if isinstance(value, dict) else value:
-            has_float |= _check(item, depth + 1)
-    elif isinstance(value, float) and not math.isfinite(value):
-        raise Invalid("A number is too large for JSON.")
+def _check(items: Iterable[Any], depth: int) -> bool:
+    """Raises Invalid, or says whether the items hold a float. The parser makes no subclasses, so `type` is enough."""
+    has_float = False
+    for item in items:
+        if (kind := type(item)) is str:
+            if "\x00" in item:
+                raise Invalid("Text may not hold the NUL character (\\u0000).")
+        elif kind is dict or kind is list:
+            if depth > limits.NESTING:
+                raise Invalid(_TOO_DEEP)
+            has_float |= _check((*item, *item.values()) if kind is dict else item, depth + 1)
+        elif kind is float:
+            if not math.isfinite(item):
+                raise Invalid("A number is too large for JSON.")
+            has_float = True
     return has_float
 
 

@@ -5,8 +5,7 @@ evaluator is the sandbox, which runs a costly job in another process under limit
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
 
@@ -14,8 +13,7 @@ CPU_SECONDS = 0.25
 """The limit for compiling a job's source, and again for running it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Job(Generic[T]):
+class Job(NamedTuple, Generic[T]):
     """Stands for `function(compile(source), *arguments)`. Both are top-level functions, which can be pickled."""
 
     compile: Callable[[str], Any]

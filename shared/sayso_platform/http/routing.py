@@ -39,12 +39,13 @@ class Identity:
             raise Forbidden(f"Only an admin may {to}.")
 
 
-async def _identity(request: Request) -> Identity:
+async def caller_of(request: Request) -> Identity:
+    """The routes that every run uses call this themselves, since FastAPI's dependencies cost a tenth of a request."""
     identity: Identity = request.scope["identity"]
     return identity
 
 
-Caller = Annotated[Identity, Depends(_identity)]
+Caller = Annotated[Identity, Depends(caller_of)]
 
 
 @dataclass(frozen=True)

@@ -55,10 +55,12 @@ def facts_in(tree: RunTree, step: Step, place: int) -> Facts:
     return facts
 
 
-async def approval_needed(transition: Transition, step: Step, tool: Tool, of_budgets: Sequence[Ground]) -> Ask | None:
+async def approval_needed(
+    transition: Transition, step: Step, tool: Tool, facts: Facts, of_budgets: Sequence[Ground]
+) -> Ask | None:
     workspace, requester, attempts, action = transition.workspace, transition.request.user, step.attempts, tool.action
     assert attempts and action
-    grounds = await grounds_to_ask(transition.env.evaluator, workspace, action, await facts_of(transition, step))
+    grounds = await grounds_to_ask(transition.env.evaluator, workspace, action, facts)
     grounds += of_budgets
     if attempts.needs_say_so:
         other = _AFTER_A_RESTORE if attempts.unknown_cause == FORGOTTEN else _MAY_HAVE_HAPPENED

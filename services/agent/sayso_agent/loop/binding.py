@@ -1,7 +1,7 @@
 """Tracks an approved plan: which of its steps a call may use, and the outcome of each step."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sayso.api.plans import BoundStep, StepCounts
@@ -14,6 +14,16 @@ _WORST_FIRST = ("unknown", "failed", "denied")
 
 
 @dataclass(slots=True)
+class _Counts:
+    """The fields of `StepCounts`. They change with every call, and setting a field of a pydantic model is slow."""
+
+    total: int | None = None
+    succeeded: int = 0
+    failed: int = 0
+    undone: int = 0
+
+
+@dataclass(slots=True)
 class StepUse:
     """The calls made for one step of a plan. Inputs are canonical JSON, and a call's id is the id of its run step."""
 
@@ -22,7 +32,7 @@ class StepUse:
     """For each unfinished call: its input, and the failed calls that it retries."""
     failures: dict[str, dict[str, str]] = field(default_factory=dict)
     """The statuses of the failed calls that have not been retried successfully, by input and then by call id."""
-    counts: StepCounts = field(default_factory=StepCounts)
+    counts: _Counts = field(default_factory=_Counts)
     values: list[Json] | None = None
     """The computed values of each call, once the step's expressions have been evaluated."""
     items: list[Any] | None = None
@@ -214,7 +224,7 @@ class Binding:
     def counts(self) -> dict[str, StepCounts]:
         """Returns the call counts of the steps that have a `forEach` or have had calls undone."""
         uses = ((step.id, use.counts) for step, use in zip(self.steps, self._uses, strict=True))
-        return {step_id: counts.model_copy() for step_id, counts in uses if counts.total is not None or counts.undone}
+        return {step_id: StepCounts(**asdict(each)) for step_id, each in uses if each.total is not None or each.undone}
 
     def _never_succeeds(self, place: int, outcomes: list[str]) -> bool:
         use = self._uses[place]

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sayso.api.plans import PlanProposal
 from sayso.api.runs import Purpose
@@ -76,8 +76,7 @@ class Situation:
     plugin_results: PluginResults
 
 
-@dataclass(frozen=True, slots=True)
-class Environment:
+class Environment(NamedTuple):
     workspace: Workspace
     now: float
     plugin_results: PluginResults
@@ -85,8 +84,8 @@ class Environment:
     digest: Callable[[Any], str]
     evaluator: Evaluator
     """Evaluates expressions and checks schemas. A decision awaits nothing but this and the three below."""
-    validate_plan: Callable[[PlanProposal], Awaitable[str | None]]
-    """Runs the plan validators. Returns the reason if one of them rejects the plan."""
+    validate_plan: Callable[[PlanProposal], Awaitable[str | None]] | None
+    """Runs the plan validators, if there are any. Returns the reason if one of them rejects the plan."""
     archive: Archive | None = None
     """This is set only for a session."""
     ledger: Ledger | None = None

@@ -92,9 +92,7 @@ async def _submit(transition: Transition, place: Place, proposal: PlanProposal) 
     steps = await check_steps(
         transition.env.evaluator, proposal.steps, capabilities, allow_open_inputs=agent.allow_open_inputs
     )
-    # Validators see the checked steps, in which a required key that the model left out is listed as open.
-    checked = as_proposal(proposal.title, proposal.rationale, proposal.skills, steps, proposal.on_failure)
-    await _show(transition, place, checked, steps, tools, gained)
+    await _show(transition, place, proposal, steps, tools, gained)
 
 
 async def show_undoing(transition: Transition, place: Place, steps: list[BoundStep]) -> None:
@@ -120,8 +118,11 @@ async def _show(
     tools: Mapping[str, Tool],
     gained: Sequence[SkillRecord],
 ) -> None:
-    if reason := await transition.env.validate_plan(proposal):
-        raise Invalid(reason)
+    if validate := transition.env.validate_plan:
+        # Validators see the checked steps, in which a required key that the model left out is listed as open.
+        checked = as_proposal(proposal.title, proposal.rationale, proposal.skills, steps, proposal.on_failure)
+        if reason := await validate(checked):
+            raise Invalid(reason)
     run, workspace = place.run, transition.workspace
     used = {step.capability: tools[step.capability] for step in steps if step.capability}
     undos = {name: undo_digest(workspace, tool.action) for name, tool in used.items() if not transition.request.undoes}

@@ -10,7 +10,7 @@ from sayso_agent.loop.state import Step
 from sayso_agent.loop.toolbox import Tool
 from sayso_agent.loop.transition import Transition, datetime_of
 from sayso_domain.rules.budgets import Charge, Overrun, charge_of
-from sayso_domain.rules.policy import Ask, refusing_rule
+from sayso_domain.rules.policy import Ask, Facts, refusing_rule
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +27,14 @@ async def judge(transition: Transition, step: Step, tool: Tool, attempt_id: str 
     if found := await refusing_rule(evaluator, workspace, step.name, facts):
         return _refused_by_rule(*found)
     if not (budgets := workspace.budgets_for(step.name)):
-        return await _unanswered_ask(transition, step, tool, ()) or Cleared()
+        return await _unanswered_ask(transition, step, tool, facts, ()) or Cleared()
     costs = [await charge_of(evaluator, budget, facts) for budget in budgets]
     charges = [cost for cost in costs if isinstance(cost, Charge)]
     overruns = faults = [cost for cost in costs if isinstance(cost, Overrun)]
     # The first round assumes that every charge fits. Each later one knows what the ledger found in the round before.
     ledger_has_answered = False
     while not (refusing := next((each for each in overruns if each.budget.over == "refuse"), None)):
-        ask = await _unanswered_ask(transition, step, tool, overruns)
+        ask = await _unanswered_ask(transition, step, tool, facts, overruns)
         if not charges or (ask and ledger_has_answered):
             return ask or Cleared()
         approved = {each.budget.id for each in overruns}
@@ -45,11 +45,13 @@ async def judge(transition: Transition, step: Step, tool: Tool, attempt_id: str 
     return _refused_by_budget(refusing)
 
 
-async def _unanswered_ask(transition: Transition, step: Step, tool: Tool, overruns: Sequence[Overrun]) -> Ask | None:
+async def _unanswered_ask(
+    transition: Transition, step: Step, tool: Tool, facts: Facts, overruns: Sequence[Overrun]
+) -> Ask | None:
     assert step.attempts
-    ask = await approval_needed(transition, step, tool, [each.ground for each in overruns])
-    now = datetime_of(transition.now)
-    is_met = ask and ask.is_met_by(step.attempts.consent, transition.workspace, transition.request.user_id, now)
+    ask = await approval_needed(transition, step, tool, facts, [each.ground for each in overruns])
+    consent, requester_id = step.attempts.consent, transition.request.user_id
+    is_met = ask and ask.is_met_by(consent, transition.workspace, requester_id, datetime_of(transition.now))
     return None if is_met else ask
 
 

@@ -1,7 +1,7 @@
 """A model that reads its turns from the workspace document: for demos, tests and benchmarks."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sayso.catalog.document import ScriptedReply
 from sayso.serialization import jsontext
@@ -29,8 +29,10 @@ async def reply(model: ModelRecord, prompt: Prompt, on_text: Callable[[str], Non
     return Reply(parts=parts)
 
 
-def _script(model: ModelRecord, rejected_turns: frozenset[int]) -> list[ScriptedReply]:
+def _script(model: ModelRecord, rejected_turns: frozenset[int]) -> Sequence[ScriptedReply]:
     """Returns the model's turns, with an `ifRejected` reply inserted after each rejection."""
+    if not rejected_turns:
+        return model.turns
     script: list[ScriptedReply] = []
     for turn in model.turns:
         script.append(turn)

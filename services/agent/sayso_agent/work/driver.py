@@ -153,7 +153,8 @@ class Driver:
         if tree.root.status == "queued" and tree.request.conversation_id:
             recent_skills, until = await retry_on_outage(lambda: read_at_start(runtime.db, tree))
             plugin_results = replace(plugin_results, recent_skills=recent_skills, history_until=until)
-        awaited = (self._evaluator, self._validate_plan, self._archive, self._ledger)
+        validate_plan = self._validate_plan if runtime.plugins.plan_validators else None
+        awaited = (self._evaluator, validate_plan, self._archive, self._ledger)
         env = Environment(workspace, time.time(), plugin_results, new_id, runtime.keyring.digest, *awaited)
         decision = await decide(tree, signal, env)
         self._pending.absorb(decision)

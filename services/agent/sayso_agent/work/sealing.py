@@ -21,8 +21,6 @@ from sayso_platform.postgres.releases import may_seal
 from sayso_platform.service import Runtime
 
 _TAKE_OTHER_TOOLS_INPUTS = ("propose_plan", "for_each", "repeat_while")
-# These make up half of a journal, so it pays not to examine them.
-_NEVER_SECRET = frozenset({records.StepEnded, records.CallIntended, records.RunMoved, records.WaitClosed})
 
 
 async def sealed_entry(runtime: Runtime, workspace: Workspace, request: Request, decision: Decision) -> str:
@@ -30,8 +28,7 @@ async def sealed_entry(runtime: Runtime, workspace: Workspace, request: Request,
     for message in decision.messages:
         if isinstance(message, CallAsked) and message.exact_input is not None:
             _seal_input(runtime.keyring, message)
-    secrets = _Secrets(workspace, request)
-    redacted = [None if type(record) in _NEVER_SECRET else secrets.redacted(record) for record in decision.records]
+    redacted = list(map(_Secrets(workspace, request).redacted, decision.records))
     if not any(redacted) or not await may_seal(runtime.db):
         return records.dump_records(decision.records)
     for message in decision.messages:
