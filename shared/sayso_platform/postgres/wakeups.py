@@ -141,7 +141,8 @@ class Wakeups:
         while loop.time() < until and not connection.is_closed():
             await self._pending.wait()
             self._pending.clear()
-            outgoing, self._outgoing = self._outgoing, []
+            # Each commit of a run adds the same wake-up, and one of them is enough.
+            outgoing, self._outgoing = list(dict.fromkeys(self._outgoing)), []
             if outgoing:
                 await connection.execute(_NOTIFY, self._channel, list(_payloads(outgoing)))
             await asyncio.sleep(_PAUSE_SECONDS)

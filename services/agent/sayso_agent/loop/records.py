@@ -8,7 +8,7 @@ that it does not know, so anything that it must not ignore needs a new kind of r
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -419,13 +419,8 @@ _RECORDS: TypeAdapter[list[Record | Sealed]] = TypeAdapter(
 )
 
 
-# Pydantic takes half as long again to write the union as to write each record by its own type.
-_WRITERS = {kind: TypeAdapter(kind).serializer.to_json for kind in get_args(Record | Sealed)}
-
-
 def dump_records(records: Sequence[Record | Sealed]) -> str:
-    written = [_WRITERS[type(record)](record, exclude_none=True, by_alias=True) for record in records]
-    return f"[{b','.join(written).decode()}]"
+    return _RECORDS.dump_json(list(records), exclude_none=True, by_alias=True).decode()
 
 
 def load_records(text: str, unseal: Callable[[str], str] | None = None) -> Iterator[Record]:
