@@ -30,6 +30,8 @@ def fill(rig, *, paused, ended):
 
     ended_id, paused_id = uvloop.run(originals())
     eventually(lambda: ws.admin.items("/agent/plans", runId=paused_id), "the paused run's plan")
+    # Otherwise the agent service would be counting the copies' usage all through the study.
+    eventually(lambda: rig.deployment.sql("SELECT counted FROM agent.runs WHERE id = $1", ended_id)[0][0], "its usage")
     for run_id, copies, first in ((ended_id, ended, 1), (paused_id, paused, 1 + ended)):
         for table, key in _TABLES.items():
             _copy(url, table, key, run_id, first, copies)

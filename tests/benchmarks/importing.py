@@ -1,10 +1,12 @@
 """The study of `sayso skills import`."""
 
+import io
 import os
 import random
 import resource
 import subprocess
 import time
+import zipfile
 from functools import partial
 from pathlib import Path
 
@@ -56,8 +58,9 @@ def _import_into_a_new_workspace(rig, root, sayso=SAYSO):
     assert done.returncode == 0, done.stdout + done.stderr
     assert {skill["name"] for skill in admin.items("/skills", limit=SKILLS)} == {f"skill-{n}" for n in range(SKILLS)}
     [reference] = root.glob(f"*/skill-{SKILLS - 4}/references/details.md")
-    stored = admin.request("GET", f"/skills/skill-{SKILLS - 4}/versions/1/files/references/details.md")
-    assert stored.content == reference.read_bytes()
+    exported = admin.request("GET", f"/skills/skill-{SKILLS - 4}/export?format=zip").content
+    with zipfile.ZipFile(io.BytesIO(exported)) as archive:
+        assert archive.read(f"skill-{SKILLS - 4}/references/details.md") == reference.read_bytes()
     return {"seconds": seconds, "cpu_s": cli + spent.total(), "cpu_s_cli": cli} | {
         f"cpu_s_{who}": each for who, each in spent.items() if who != "driver"
     }

@@ -21,10 +21,11 @@ from tests.benchmarks.gateway import gateway, hook_start, long_sessions
 from tests.benchmarks.importing import import_skills
 from tests.benchmarks.load import CASES, Server
 from tests.benchmarks.policy import budget_checks, policy_trial
-from tests.benchmarks.rig import cpu_seconds, in_turns
+from tests.benchmarks.rig import cpu_seconds, in_turns, medians
 from tests.benchmarks.usage import usage
 from tests.support import free_port
 from tests.support.deployment import SAYSO, http
+from tests.support.loopback import Loopback, Response
 from tests.support.upgrades import RELEASE
 
 PEERS = ("langgraph", "dbos")
@@ -128,23 +129,20 @@ def full_tables(ground, rounds):
         fill(empty, paused=100, ended=0)  # Enough for the inbox's first page.
         fill(full, paused=100_000, ended=1_000_000)
 
-        def measure(rig):
-            def first_page():
-                began = time.monotonic()
-                assert len(rig.ws.admin.get("/agent/plans", status="pending", limit=50)["items"]) == 50
-                return (time.monotonic() - began) * 1000
+        def first_page(rig):
+            began = time.monotonic()
+            assert len(rig.ws.admin.get("/agent/plans", status="pending", limit=50)["items"]) == 50
+            return (time.monotonic() - began) * 1000
 
+        def measure(rig):
             throughput = rig.measure(1500, 64)["runs_per_s"]
-            inbox_ms = statistics.median(first_page() for _ in range(50))
-            return {
-                "runs_per_s": throughput,
-                "inbox_ms": inbox_ms,
-                "agent_mb": _megabytes(rig.deployment.of("agent")[0]),
-            }
+            return {"runs_per_s": throughput, "agent_mb": _megabytes(rig.deployment.of("agent")[0])}
 
         for rig in (empty, full):
             rig.measure(2000, 64)
-        return in_turns(rounds, {"empty": partial(measure, empty), "full": partial(measure, full)})
+        figures = in_turns(rounds, {"empty": partial(measure, empty), "full": partial(measure, full)})
+        pages = [{"empty": first_page(empty), "full": first_page(full)} for _ in range(50 * rounds)]
+        return {name: figures[name] | {"inbox_ms": inbox_ms} for name, inbox_ms in medians(pages).items()}
 
 
 def slow_model(ground, _rounds):
@@ -227,6 +225,21 @@ def idle(ground, _rounds):
         }
 
 
+def providers(ground, _rounds):
+    """An agent process's memory as it loads one provider's library after another. A local server refuses each turn."""
+    with ground.sayso() as rig, Loopback() as loopback:
+        rig.measure(200, 16)
+        [agent], server = rig.deployment.of("agent"), loopback.endpoint(Response(400, {"error": {"message": "No."}}))
+        figures = {"scripted": {"mb": _megabytes(agent)}}
+        for asked, name in enumerate(("openai", "openai-responses", "anthropic", "google", "ollama", "vllm"), 1):
+            model = {"name": name, "provider": name, "model": "any", "baseUrl": server.url}
+            rig.ws.apply(models=[model], agents=[{"name": name, "model": name}])
+            run = rig.ws.admin.post("/runs?wait=60", {"agent": name, "input": "Hello."})
+            assert (run["status"], len(server.requests)) == ("failed", asked), run
+            figures[f"and {name}"] = {"mb": _megabytes(agent)}
+        return figures
+
+
 def start_up(ground, rounds):
     """`sayso up` on a folder that it has used before, until it is ready."""
 
@@ -277,6 +290,7 @@ STUDIES = (
     scale_out,
     usage,
     idle,
+    providers,
     start_up,
     full_tables,
     budget_checks,
