@@ -20,7 +20,7 @@ from tests.support.ports import free_port
 from tests.support.waiting import eventually
 
 
-class Desk:
+class HelpDeskServer:
     def __init__(self) -> None:
         self.provider_port, self.port = free_port(), free_port()
         self.issuer, self.url = f"http://127.0.0.1:{self.provider_port}", f"http://127.0.0.1:{self.port}/mcp"
@@ -70,7 +70,7 @@ class Desk:
 
 @contextmanager
 def running_desk():
-    desk = Desk()
+    desk = HelpDeskServer()
     command = ["node", Path(__file__).with_name("oauth_provider.cjs"), str(desk.provider_port)]
     env = os.environ | {"NODE_PATH": str(npm.node_modules(npm.OIDC_PROVIDER))}
     server = uvicorn.Server(uvicorn.Config(desk.app(), log_config=None, ws="none", timeout_graceful_shutdown=0.05))

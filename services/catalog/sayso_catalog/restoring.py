@@ -52,13 +52,13 @@ async def pause_and_republish(db: Database, settings: Settings) -> Republished:
         stack.push_async_callback(bus.close)
         await bus.connect(catalog := Catalog(bus, signer))
         # One look-up gives up after a few seconds, and a long topic takes more to read.
-        patiently = AsyncRetrying(
+        retrying = AsyncRetrying(
             retry=retry_if_exception_type(Unavailable),
             stop=stop_after_delay(_READING_SECONDS),
             wait=wait_fixed(1),
             reraise=True,
         )
-        await patiently(catalog.catch_up)
+        await retrying(catalog.catch_up)
         done = await _write(db, keyring, catalog.view, sends_content=True)
         await OrderedRelay(db, bus, signer).flush()
     return done
