@@ -39,3 +39,22 @@ def test_an_old_agent_replica_never_gets_an_amendment_that_adds_a_constraint(mix
 
     run.ends("succeeded", timeout=120)
     assert pay.inputs == [{"cents": 9}]
+
+
+def test_steps_that_a_new_replica_gave_can_be_sent_back_to_an_old_one(mixed_ws):
+    ws = mixed_ws(both=["approvals"])
+    ws.tool("look", readOnly=True), ws.tool("pay")
+    ws.agent("bot", propose(step("look"), step("pay", cents=1)), say("Done"), actions=["look", "pay"])
+    plan_id = ws.admin.start("bot").waits_on("plan")["id"]
+    old, new = ws.deployment.old("approvals"), ws.deployment.new("approvals")
+    steps = ws.admin.get(f"/agent/plans/{plan_id}", via=new)["steps"]
+    assert ws.admin.get("/agent/plans", via=new)["items"][0]["steps"] == steps
+
+    for revision, replica in enumerate((old, new, old), 1):
+        steps[1]["input"]["cents"] += 1
+        amendment = {"planId": plan_id, "decision": "amend", "amendedSteps": steps, "revision": revision}
+        steps = ws.admin.post("/agent/plans/resolve", amendment, via=replica)["steps"]
+    ws.deployment.switch()
+
+    assert steps[1]["input"] == {"cents": 4}
+    eventually(lambda: "undo" in ws.admin.get(f"/agent/plans/{plan_id}")["steps"][0], "the newer fields")

@@ -25,9 +25,10 @@ from sayso_approvals.rules.deciding import Reopen, Touch, Vote
 from sayso_approvals.rules.waits import CallWait, PlanWait, Status, Verdict
 from sayso_approvals.storage import history, reading
 from sayso_approvals.storage.reading import Filters
+from sayso_approvals.upgrading import for_any_replica
 from sayso_domain.ids import is_id, utcnow
 from sayso_platform.http.paging import Paging
-from sayso_platform.http.routing import Caller, api_router, intake, json_response, known_id
+from sayso_platform.http.routing import Caller, Identity, api_router, intake, json_response, known_id
 from sayso_platform.http.scopes import for_scopes
 from sayso_platform.service import Runtime
 
@@ -55,6 +56,11 @@ Filtering = Annotated[Filters, Depends(_filters)]
 def plan_routes(runtime: Runtime, recorder: DecisionRecorder) -> APIRouter:
     router = api_router(runtime, tag="plans", scopes=for_scopes("decide", checks_agents=True))
 
+    async def answer_with(plan: PlanWait, caller: Identity, progress: cards.Progress | None = None) -> Response:
+        card = cards.plan_card(plan, caller.user, caller.workspace, utcnow(), progress)
+        [shown] = await for_any_replica(runtime.db, [card])
+        return json_response(shown)
+
     @router.post("/agent/plans/resolve", response_model=Plan)
     async def resolve_plan(body: PlanDecision, caller: Caller) -> Response:
         """Approve, amend, reject or deny a plan. The decision names the revision that was read."""
@@ -65,7 +71,7 @@ def plan_routes(runtime: Runtime, recorder: DecisionRecorder) -> APIRouter:
             plan = await recorder.decide(
                 PlanWait, id_, Vote(_VERDICTS[body.decision], body.revision, body.note), caller
             )
-        return json_response(cards.plan_card(plan, caller.user, caller.workspace, utcnow()))
+        return await answer_with(plan, caller)
 
     @router.get("/agent/plans", response_model=Page[Plan])
     @_READING
@@ -73,7 +79,10 @@ def plan_routes(runtime: Runtime, recorder: DecisionRecorder) -> APIRouter:
         """Lists the plans of the runs that the caller may read."""
         found = await reading.search(runtime.db, PlanWait, caller.workspace, caller.user, filters, window)
         plans = [cards.plan_card(each.wait, caller.user, caller.workspace, utcnow(), each.progress) for each in found]
-        return json_response(window.page(plans, lambda plan: plan.id))
+        page = window.page(plans, lambda plan: plan.id)
+        return json_response(
+            Page(items=list(await for_any_replica(runtime.db, page.items)), next_cursor=page.next_cursor)
+        )
 
     @router.get("/agent/plans/{id}", response_model=Plan)
     @_READING
@@ -84,7 +93,7 @@ def plan_routes(runtime: Runtime, recorder: DecisionRecorder) -> APIRouter:
         found = await recorder.read(PlanWait, known_id(id, "plan"), caller)
         plan = found.wait
         if revision is None or revision == plan.revision:
-            return json_response(cards.plan_card(plan, caller.user, caller.workspace, utcnow(), found.progress))
+            return await answer_with(plan, caller, found.progress)
         if (past := (await history.revisions(runtime.db, plan.id, revision, revision)).get(revision)) is None:
             raise NotFound(f"The plan has no revision {revision}. Its latest is {plan.revision}.")
         return json_response(cards.superseded_card(plan, past, caller.user, caller.workspace, utcnow()))
