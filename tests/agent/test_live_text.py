@@ -2,10 +2,15 @@
 
 import asyncio
 
+import asyncpg
+
 from sayso.api.runs import TextDelta
 from sayso.serialization.jsontext import dumps
 from sayso_agent.events.live_text import TextPublisher, TextSubscriber
 from sayso_platform.postgres.wakeups import Wakeups
+from tests.support import Latch, eventually, say
+from tests.support.background import complete
+from tests.support.deployment import http
 
 
 async def test_a_late_stream_gets_the_text_so_far_and_a_resumed_one_only_what_is_new():
@@ -37,3 +42,24 @@ def test_a_gap_is_asked_for_and_an_overlap_is_cut():
         assert [delta.text for delta in subscriber.in_order(heard)] == ["ab", "cd", "from an older replica"]
 
     assert len(asked) == 1
+
+
+def test_text_that_comes_while_a_stream_reads_the_database_is_sent_before_it_ends(deploy, workspace_on):
+    site = deploy()
+    ws = workspace_on(site)
+    ws.chat_agent("bot", thinking := Latch(say("The last words")))
+    run = ws.admin.start("bot")
+    thinking.wait_for_callers()
+    blocker = complete(asyncpg.connect(site.database_url))
+    complete(blocker.execute("BEGIN; LOCK agent.run_events_heads"))
+    waiting = "SELECT FROM pg_locks WHERE NOT granted AND relation = 'agent.run_events_heads'::regclass"
+
+    with http.stream("GET", ws.admin.url(f"/runs/{run.id}/events"), headers=ws.admin.headers) as response:
+        eventually(lambda: site.sql(waiting), "the stream to wait for the lock")
+        thinking.open()
+        run.ends("succeeded")
+        complete(blocker.close())
+        events = response.read().decode().split("\n\n")
+
+    [text] = [event for event in events if event.startswith("event: text")]
+    assert "The last words" in text and events[-2].startswith("event: run")

@@ -36,13 +36,20 @@ async def stream(
                 while events := await store.after(run_id, entry, place):
                     text, entry, place = "".join(_text(e, run) for e in events), events[-1].entry, events[-1].place
                     del events
-                    yield text
+                    # Text that came during the read goes first, since these events may end the run.
+                    if None in (heard := watch.take()):
+                        watch.hear(None)  # The next wait must still return at once.
+                    yield _text_events(live_text, heard) + text
                 if run.ended and await store.has_ended_by(run_id, entry):
                     return
             heard = await watch.wait(LOOK_AGAIN_SECONDS * 2)
             look = not heard or None in heard
-            deltas = live_text.in_order(filter(None, heard))
-            yield "".join(f"event: text\ndata: {jsontext.dumps(delta)}\n\n" for delta in deltas) or ": waiting\n\n"
+            yield _text_events(live_text, heard) or ": waiting\n\n"
+
+
+def _text_events(live_text: TextSubscriber, heard: list[str | None]) -> str:
+    deltas = live_text.in_order(filter(None, heard))
+    return "".join(f"event: text\ndata: {jsontext.dumps(delta)}\n\n" for delta in deltas)
 
 
 def _text(event: Row, run: Run) -> str:
