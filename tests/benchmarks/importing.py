@@ -56,6 +56,8 @@ def _import_into_a_new_workspace(rig, root, sayso=SAYSO):
     seconds, cli, spent = time.monotonic() - began, _cpu_of_ended_children() - cli_before, rig.cpu() - before
 
     assert done.returncode == 0, done.stdout + done.stderr
+    if sayso == SAYSO:
+        assert done.stdout == f"{SKILLS:,} created.\n", done.stdout
     assert {skill["name"] for skill in admin.items("/skills", limit=SKILLS)} == {f"skill-{n}" for n in range(SKILLS)}
     [reference] = root.glob(f"*/skill-{SKILLS - 4}/references/details.md")
     exported = admin.request("GET", f"/skills/skill-{SKILLS - 4}/export?format=zip").content
