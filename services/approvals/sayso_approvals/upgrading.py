@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from sayso.api.plans import EXPRESSION_FIELDS, Plan
 from sayso.serialization.jsontext import Json
+from sayso_domain.rules.plans import needs_newer_release
 from sayso_platform.postgres.database import Database
 from sayso_platform.postgres.releases import first_release_is_at_work
 
@@ -21,4 +22,5 @@ async def for_any_replica(db: Database, plans: Sequence[Plan]) -> Sequence[Plan 
 
 
 def _suits_first_release(plan: Plan) -> bool:
-    return plan.status == "pending" and not any(step.has_expressions or step.undo or step.undoes for step in plan.steps)
+    is_newer = needs_newer_release(plan.steps, plan.on_failure) or any(step.undo for step in plan.steps)
+    return plan.status == "pending" and not is_newer
