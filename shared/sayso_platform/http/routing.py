@@ -40,7 +40,7 @@ class Identity:
 
 
 async def caller_of(request: Request) -> Identity:
-    """The routes that every run uses call this themselves, since FastAPI's dependencies cost a tenth of a request."""
+    """The routes that every run uses call this themselves, which saves FastAPI's resolving of a dependency."""
     identity: Identity = request.scope["identity"]
     return identity
 
