@@ -12,12 +12,18 @@ _LOOKS_TYPED = re.compile(r"[-+]?\.?[0-9][0-9.eE+-]*|true|false|null", re.IGNORE
 _NEEDS_ESCAPES = re.compile(r"[\x85\u2028\u2029]")
 
 
-class _Dumper(yaml.SafeDumper):
+class PlainDumper(yaml.SafeDumper):
+    """Writes YAML as people do: with no anchors, and with a list indented under its key."""
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, indentless=False)
+
+
+class _Dumper(PlainDumper):
+    pass
 
 
 def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from sayso.serialization.yamlwriting import PlainDumper
 from sayso.skillmd.skill import SKILL_MD, Dialect, SkillFile, safe_path
 from sayso.skillmd.standard import standard_fields
 
@@ -13,12 +14,8 @@ from sayso.skillmd.standard import standard_fields
 _NEEDS_ESCAPES = re.compile(r"---|[\x85\u2028\u2029]")
 
 
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, indentless=False)
+class _Dumper(PlainDumper):
+    pass
 
 
 def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
