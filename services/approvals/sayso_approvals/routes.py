@@ -27,6 +27,7 @@ from sayso_approvals.storage import history, reading
 from sayso_approvals.storage.reading import Filters
 from sayso_approvals.upgrading import for_any_replica
 from sayso_domain.ids import is_id, utcnow
+from sayso_platform.http.fast_path import fast_path
 from sayso_platform.http.paging import Paging
 from sayso_platform.http.routing import Caller, Identity, api_router, intake, json_response, known_id
 from sayso_platform.http.scopes import for_scopes
@@ -62,6 +63,7 @@ def plan_routes(runtime: Runtime, recorder: DecisionRecorder) -> APIRouter:
         return json_response(shown)
 
     @router.post("/agent/plans/resolve", response_model=Plan)
+    @fast_path
     async def resolve_plan(body: PlanDecision, caller: Caller) -> Response:
         """Approve, amend, reject or deny a plan. The decision names the revision that was read."""
         id_ = known_id(body.plan_id, "plan")
@@ -115,6 +117,7 @@ def approval_routes(runtime: Runtime, recorder: DecisionRecorder) -> APIRouter:
     router = api_router(runtime, tag="approvals", scopes=for_scopes("decide", checks_agents=True))
 
     @router.post("/agent/approvals/resolve", response_model=ApprovalResolution)
+    @fast_path
     async def resolve_approval(body: ApprovalDecision, caller: Caller) -> Response:
         """Approve, amend or deny one call. The resolution is null while a quorum is short."""
         call = await recorder.resolve_call(body, caller)

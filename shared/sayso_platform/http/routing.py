@@ -19,6 +19,7 @@ from sayso_domain.catalog.records import KeyRecord, UserRecord, key_hash
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.ids import is_id, utcnow
 from sayso_domain.rules.access import must_not_be_read_only
+from sayso_platform.http.fast_path import with_fast_path
 from sayso_platform.http.scopes import UNDECLARED, RouteScopes
 from sayso_platform.http.unknown_query import IGNORED_HEADER, QueryRules
 from sayso_platform.service import Runtime
@@ -39,13 +40,12 @@ class Identity:
             raise Forbidden(f"Only an admin may {to}.")
 
 
-async def caller_of(request: Request) -> Identity:
-    """The routes that every run uses call this themselves, which saves FastAPI's resolving of a dependency."""
+async def _caller_of(request: Request) -> Identity:
     identity: Identity = request.scope["identity"]
     return identity
 
 
-Caller = Annotated[Identity, Depends(caller_of)]
+Caller = Annotated[Identity, Depends(_caller_of)]
 
 
 @dataclass(frozen=True)
@@ -98,12 +98,13 @@ def api_router(runtime: Runtime, *, tag: str, fresh_reads: bool = False, scopes:
 
     class Route(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-            answer = super().get_route_handler()
+            answer = with_fast_path(self, super().get_route_handler())
             rules: _Intake = getattr(self.endpoint, "intake", _Intake())
             route_scopes: RouteScopes = getattr(self.endpoint, "scopes", scopes)
             query_rules = QueryRules(self, strict=rules.strict)
 
-            async def admit(request: Request) -> Response:
+            async def admit(arrived: Request) -> Response:
+                request = _ReadRequest(arrived.scope, arrived.receive)
                 writes = request.method != "GET"
                 if not rules.keyless:
                     identity = await _authenticate(runtime, request, fresh=writes or fresh_reads)
@@ -115,7 +116,7 @@ def api_router(runtime: Runtime, *, tag: str, fresh_reads: bool = False, scopes:
                     raise Invalid("An address may not hold the NUL character.")
                 ignored = request.scope["query_string"] and query_rules.ignored(request.query_params.items())
                 if writes:
-                    request = await _read_body(request, rules)
+                    await _read_body(request, rules)
                     if rules.strict and self.body_field is None and await request.json():
                         raise Invalid("This route takes no body. Give its parameters in the query string.")
                 response = await answer(request)
@@ -181,18 +182,16 @@ async def read_within(request: Request, most_bytes: int) -> bytes:
     return b"".join(chunks)
 
 
-async def _read_body(request: Request, rules: _Intake) -> Request:
-    read = _ReadRequest(request.scope, request.receive)
-    read.content = await read_within(request, rules.most_bytes)
+async def _read_body(read: _ReadRequest, rules: _Intake) -> None:
+    read.content = await read_within(read, rules.most_bytes)
     size = len(read.content)
     if size and not rules.raw:
         if size > _LARGE_BODY_BYTES:
             read.parsed = await asyncio.to_thread(_parse_large, read.content, rules.model)
         else:
             read.parsed = jsontext.parse(read.content)
-        if "json" not in request.headers.get("content-type", ""):
+        if "json" not in read.headers.get("content-type", ""):
             raise Invalid("Send the body with `Content-Type: application/json`.")
-    return read
 
 
 def _parse_large(content: bytes, model: type[BaseModel] | None) -> Any:

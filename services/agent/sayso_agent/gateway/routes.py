@@ -19,6 +19,7 @@ from sayso_agent.runs.reading import Reader
 from sayso_agent.tools.results import failure_outcome, succeeded
 from sayso_agent.work.effects import Effects
 from sayso_agent.work.worker import Worker
+from sayso_platform.http.fast_path import fast_path
 from sayso_platform.http.routing import Caller, Identity, api_router, intake, json_response, known_id
 from sayso_platform.http.scopes import GATEWAY
 
@@ -61,6 +62,7 @@ def routes(effects: Effects, worker: Worker, held: HeldSessions) -> APIRouter:
 
     @router.post("/gateway/{agent}/calls", response_model=Call)
     @intake(most_bytes=_CALL_BYTES)
+    @fast_path
     async def make_call(
         caller: Caller, agent: str, call: CallRequest, request: Request, wait: CallWait = 0
     ) -> Response:
@@ -70,12 +72,14 @@ def routes(effects: Effects, worker: Worker, held: HeldSessions) -> APIRouter:
         return _CallResponse(sessions, requester, await sessions.call(requester, call, wait))
 
     @router.get("/gateway/{agent}/calls/{id}", response_model=Call)
+    @fast_path
     async def read_call(caller: Caller, agent: str, id: str, request: Request, wait: ReadWait = 0) -> Response:
         requester = requester_of(caller, agent, request)
         return _CallResponse(sessions, requester, await sessions.read(requester, known_id(id, "call"), wait))
 
     @router.post("/gateway/{agent}/calls/{id}/result", response_model=Call)
     @intake(most_bytes=_RESULT_BYTES)
+    @fast_path
     async def report_result(caller: Caller, agent: str, id: str, report: CallResult, request: Request) -> Response:
         """Reports the result of a `caller` action that was allowed."""
         requester = requester_of(caller, agent, request)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Path, Query, Response
-from fastapi import Request as HttpRequest
 from fastapi.responses import StreamingResponse
 
 from sayso.api.runs import Answer, Invocation, Run, RunRequest, Step
@@ -29,8 +28,9 @@ from sayso_agent.work.worker import Worker
 from sayso_domain.expressions.evaluation import Evaluator
 from sayso_domain.ids import utcnow
 from sayso_domain.rules.keys import OUT_OF_SCOPE, context_under, must_cover_agent
+from sayso_platform.http.fast_path import fast_path
 from sayso_platform.http.paging import Paging
-from sayso_platform.http.routing import Caller, Identity, api_router, caller_of, json_response, known_id
+from sayso_platform.http.routing import Caller, Identity, api_router, json_response, known_id
 from sayso_platform.http.scopes import for_scopes
 from sayso_platform.http.times import UtcTime
 from sayso_platform.service import Runtime
@@ -60,18 +60,20 @@ def routes(runtime: Runtime, intake: Intake, worker: Worker, events: EventStore)
             return json_response(await reader.follow(caller, queued, watch, wait), 201)
 
     @router.post("/runs", response_model=Run, status_code=201, responses={200: {"model": Run}})
-    async def start_run(http: HttpRequest, request: RunRequest, wait: WaitSeconds = 0) -> Response:
-        caller = await caller_of(http)
+    @fast_path
+    async def start_run(caller: Caller, request: RunRequest, wait: WaitSeconds = 0) -> Response:
         must_cover_agent(caller.key, request.agent)
         await _must_cover_conversation(runtime, caller, request.conversation_id)
         return await start(caller, await admit_run(evaluator_of(caller), caller.workspace, caller.user, request), wait)
 
     @router.get("/runs/{id}", response_model=Run)
-    async def read_run(http: HttpRequest, id: str, wait: WaitSeconds = 0, after: int = -1) -> Response:
-        return json_response(await reader.poll(await caller_of(http), known_id(id, "run"), wait, after))
+    @fast_path
+    async def read_run(caller: Caller, id: str, wait: WaitSeconds = 0, after: int = -1) -> Response:
+        return json_response(await reader.poll(caller, known_id(id, "run"), wait, after))
 
     @router.post("/invocations", response_model=Run, status_code=201, responses={200: {"model": Run}})
     @for_scopes("run")
+    @fast_path
     async def invoke_action(caller: Caller, invocation: Invocation, wait: WaitSeconds = 0) -> Response:
         return await start(
             caller, await admit_invocation(evaluator_of(caller), caller.workspace, caller.user, invocation), wait
