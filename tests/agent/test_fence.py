@@ -41,7 +41,7 @@ async def held_run(db, *, suspends=False, over=False):
 def commit_each(db, *advances):
     journal = Journal(SimpleNamespace(db=db, wakeups=None))
     return asyncio.gather(
-        *(journal.commit(Entry(None, each, Decision(), "[]")) for each in advances), return_exceptions=True
+        *(journal.commit(Entry(None, each, Decision(), [])) for each in advances), return_exceptions=True
     )
 
 

@@ -3,14 +3,14 @@
 from sayso.errors import Conflict, Forbidden
 from sayso.serialization.jsontext import Json
 from sayso_agent.loop import undo_runs
-from sayso_agent.loop.records import DatabaseRestored, Request, UndoRequested
+from sayso_agent.loop.records import DatabaseRestored, Request, UndoRequested, dump_records
 from sayso_agent.loop.state import RunTree
 from sayso_agent.loop.transition import Decision
 from sayso_agent.runs import store
 from sayso_agent.runs.admission import runnable_agent
 from sayso_agent.runs.restores import latest_restore, predates
 from sayso_agent.work.journal import fold, read_journals
-from sayso_agent.work.sealing import sealed_entry
+from sayso_agent.work.sealing import sealed_records
 from sayso_domain.ids import new_id, utcnow
 from sayso_domain.rules.access import may_invoke
 from sayso_domain.rules.keys import context_under
@@ -56,7 +56,7 @@ async def start_undoing(runtime: Runtime, caller: Identity, run_id: str) -> str:
     # A restore may have forgotten an earlier undoing of the same run.
     if ended.predates_restore or predates(ended.request.created_at, await latest_restore(db)):
         first.records.append(DatabaseRestored())
-    undoing_id, entry = new_id(), await sealed_entry(runtime, workspace, request, first)
+    undoing_id, entry = new_id(), dump_records(await sealed_records(runtime, workspace, request, first))
     stored = request.model_dump_json(exclude_defaults=True)
     async with db.transaction() as tx:
         if not await store.add_undoing_run(tx, run_id, len(earlier) + 1, undoing_id):

@@ -26,10 +26,10 @@ from sayso_agent.tools.outcomes import Outcome
 from sayso_agent.work import pauses, schedule
 from sayso_agent.work.effects import Effects
 from sayso_agent.work.history import read_at_start
-from sayso_agent.work.journal import Entry, Fenced, Journal, moved_runs
+from sayso_agent.work.journal import Entry, Fenced, Journal
 from sayso_agent.work.plugin_results import ask_plugins, run_context
 from sayso_agent.work.schedule import Advance
-from sayso_agent.work.sealing import sealed_entry, unsealed_mail
+from sayso_agent.work.sealing import sealed_records, unsealed_mail
 from sayso_agent.work.spans import write_spans
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.ids import new_id
@@ -203,7 +203,7 @@ class Driver:
         if decision.progressed:
             self._report_or_keep(decision)
         workspace = await self._workspace()
-        records = await retry_on_outage(lambda: sealed_entry(self._runtime, workspace, tree.request, decision))
+        records = await retry_on_outage(lambda: sealed_records(self._runtime, workspace, tree.request, decision))
         # An outside agent may still report on a call after its session has ended.
         over = tree.root.ended and not tree.in_flight
         deadline = next_deadline(tree, workspace) if suspends and not over else None
@@ -217,10 +217,8 @@ class Driver:
             over=over,
             sleep_seconds=deadline and deadline - time.time(),
         )
-        entry = Entry(
-            tree, advance, decision, records, moved_runs(tree, decision, self._stored), self._ledger.take_writes()
-        )
-        entry.writes += pauses.writes_for(tree, workspace)
+        writes = [*self._ledger.take_writes(), *pauses.writes_for(tree, workspace)]
+        entry = Entry(tree, advance, decision, records, self._stored, writes)
         await self._before_commit(entry)
         mail = await retry_on_outage(lambda: self._context.journal.commit(entry))
         lease.seq, self._mail_read = advance.next_seq, 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from sqlalchemy import func, select
@@ -12,7 +12,7 @@ from sayso.serialization import jsontext
 from sayso_agent import tables
 from sayso_agent.leases import BatchWrite
 from sayso_agent.loop.public import Progress, progress_of, request_of, run_view
-from sayso_agent.loop.records import Request, SubRunOpened, load_records
+from sayso_agent.loop.records import Record, Request, Sealed, SubRunOpened, dump_records, load_records
 from sayso_agent.loop.skills import skills_kept
 from sayso_agent.loop.state import Run, RunTree, evolve
 from sayso_agent.loop.transition import Decision
@@ -81,15 +81,32 @@ class Moved(NamedTuple):
     """The progress as it is stored."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Entry:
+    """One run's part of a commit. The tree does not change until the commit has ended.
+
+    Its texts are made when the batch is written. The same work for many runs in a row makes better use of the CPU's
+    caches than if each driver did its own.
+    """
+
     tree: RunTree
     advance: Advance
     decision: Decision
-    records: str
-    """The decision's records, as they are stored."""
-    moved: list[Moved] = field(default_factory=list)
+    records: Sequence[Record | Sealed]
+    """The decision's records, with their secrets sealed."""
+    stored_progress: dict[str, str] = field(default_factory=dict)
+    """The driver's copy of each run's stored progress, by run id."""
     writes: list[tuple[BatchWrite, NamedTuple]] = field(default_factory=list)
+
+    @cached_property
+    def moved(self) -> list[Moved]:
+        """The runs whose progress has changed. Working them out also updates `stored_progress`."""
+        moved = []
+        for run in {each for touched in self.decision.touched.values() for each in touched.lineage()}:
+            if (text := jsontext.dumps(progress := progress_of(self.tree, run))) != self.stored_progress.get(run.id):
+                moved.append(Moved(run, progress, text))
+        self.stored_progress.update((each.run.id, each.text) for each in moved)
+        return moved
 
     def view(self, run: Run, progress: Progress) -> api.Run:
         parent_id = run.parent.id if run.parent else None
@@ -152,18 +169,8 @@ class Journal:
                 self._wakeups.send(f"run {run.id}", entry.view(run, progress))
 
 
-def moved_runs(tree: RunTree, decision: Decision, stored: dict[str, str]) -> list[Moved]:
-    """Returns the runs whose progress differs from `stored`, and updates `stored`."""
-    moved = []
-    for run in {each for touched in decision.touched.values() for each in touched.lineage()}:
-        if (text := jsontext.dumps(progress := progress_of(tree, run))) != stored.get(run.id):
-            stored[run.id] = text
-            moved.append(Moved(run, progress, text))
-    return moved
-
-
 def _journal_rows(entries: Sequence[Entry]) -> dict[str, list[object]]:
-    rows = [(e.tree.root.id, e.advance.next_seq, e.records) for e in entries]
+    rows = [(e.tree.root.id, e.advance.next_seq, dump_records(e.records)) for e in entries]
     return columns(rows, "roots", "seqs", "records")
 
 

@@ -48,6 +48,8 @@ class _Row(NamedTuple):
 
 def writes_for(tree: RunTree, workspace: Workspace) -> list[tuple[BatchWrite, NamedTuple]]:
     """Returns a row for each pause that the run waits for. The row of a pause that has ended wakes the run at once."""
+    if not tree.waits:
+        return []
     agents = {
         next((agent for agent in step.run.agents() if agent in workspace.paused_agents), _WHOLE_WORKSPACE)
         for step in steps_awaiting_resume(tree)

@@ -1,5 +1,6 @@
 """Keeps `writeOnly` values out of tables and topics, by encrypting each record or message that holds one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pydantic_core import to_json
@@ -23,21 +24,23 @@ from sayso_platform.service import Runtime
 _TAKE_OTHER_TOOLS_INPUTS = ("propose_plan", "for_each", "repeat_while")
 
 
-async def sealed_entry(runtime: Runtime, workspace: Workspace, request: Request, decision: Decision) -> str:
-    """Returns the decision's journal entry. Secrets in its approval requests are encrypted in place."""
+async def sealed_records(
+    runtime: Runtime, workspace: Workspace, request: Request, decision: Decision
+) -> Sequence[Record | Sealed]:
+    """Returns the decision's records as they are stored. Secrets in its approval requests are encrypted in place."""
     for message in decision.messages:
         if isinstance(message, CallAsked) and message.exact_input is not None:
             _seal_input(runtime.keyring, message)
     redacted = list(map(_Secrets(workspace, request).redacted, decision.records))
     if not any(redacted) or not await may_seal(runtime.db):
-        return records.dump_records(decision.records)
+        return decision.records
     for message in decision.messages:
         if isinstance(message, PlanAsked):
             message.steps = StepSealer(runtime.keyring, message.id).seal(message.steps, message.capabilities)
     stored: list[Record | Sealed] = []
     for record, public in zip(decision.records, redacted, strict=True):
         stored += [Sealed(text=runtime.keyring.seal(records.dump_records([record]))), public] if public else [record]
-    return records.dump_records(stored)
+    return stored
 
 
 def _seal_input(keyring: Keyring, asked: CallAsked) -> None:
