@@ -170,7 +170,8 @@ async def test_a_pattern_may_look_around_and_refer_back(sandbox):
 async def test_a_costly_check_ends_and_objects(sandbox, source, value):
     schema = Schema(source)
     assert await schema.validation_error(sandbox, value)
-    assert set(await schema.missing_keys(sandbox, value)) <= {"x"}
+    missing, error = await schema.check_part(sandbox, value)
+    assert set(missing) <= {"x"} and (missing or error)
 
 
 @on_one_loop
@@ -180,7 +181,7 @@ async def test_a_schema_that_might_be_costly_still_judges_and_masks(
     schema = Schema({"properties": {"pin": {"writeOnly": True}}, "required": ["pin"], "unevaluatedProperties": False})
     assert await schema.validation_error(sandbox, {"pin": 1}) is None
     assert "other" in await schema.validation_error(sandbox, {"pin": 1, "other": 2})
-    assert await schema.missing_keys(sandbox, {}) == ["pin"]
+    assert await schema.check_part(sandbox, {}) == (["pin"], None)
     assert schema.masked({"pin": 1, "other": 2.5}) == {"pin": MASK, "other": 2.5}
 
 

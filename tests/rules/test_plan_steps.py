@@ -26,7 +26,7 @@ def test_ids_are_given_and_required_keys_are_left_open():
         ([step("pay") | {"id": "2"}, step("pay")], "Two steps"),
         ([step("pay") | {"dependsOn": ["1"]}], "earlier step"),
         ([step("wipe")], "It can use: pay"),
-        ([step("pay", cents="5")], "cents"),
+        ([step("pay", cents="5")], 'pay: cents: the value is not of type "integer".$'),
         ([step("pay", cents=5) | {"open": ["cents"]}], "both pinned"),
         ([{"summary": "Think", "input": {"cents": 5}}], "no capability"),
         ([step("pay", to="x" * 270_000)], "256 KB"),

@@ -155,7 +155,7 @@ class Consent:
 
 def reader_tags(groups: Iterable[ApproverGroup]) -> set[str]:
     """Returns tags for everyone who may come to decide, and so may read the run. `tags_for` gives a user's tags."""
-    return {tag for group in in_force(map(escalated, groups)) for tag in member_tags(group)}
+    return {tag for group in groups for each in (group, group.escalate_to) if each for tag in member_tags(each)}
 
 
 def member_tags(group: ApproverGroup) -> list[str]:

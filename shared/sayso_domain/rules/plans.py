@@ -84,13 +84,12 @@ async def _open_keys(evaluator: Evaluator, step: BoundStep, capabilities: Mappin
     if len(jsontext.dumps(step.input).encode()) > limits.CALL_INPUT_BYTES:
         raise Invalid(f"The input of step {step.id} is larger than {limits.CALL_INPUT_BYTES // limits.KB} KB.")
     rules = capability.input_rules
-    missing = await rules.missing_keys(evaluator, step.input)
-    keys = [key for key in dict.fromkeys([*step.open, *missing]) if key not in step.computed]
-    if error := await rules.validation_error(evaluator, step.input, undecided=frozenset([*keys, *step.computed])):
+    missing, error = await rules.check_part(evaluator, step.input, undecided=frozenset([*step.open, *step.computed]))
+    if error:
         raise Invalid(f"The input of step {step.id} does not fit {step.capability}: {error}.")
     if unknown := await rules.unexpected_keys(evaluator, dict.fromkeys(step.computed)):
         raise Invalid(f"Step {step.id} computes {unknown[0]!r}, which {step.capability} does not take.")
-    return keys
+    return [key for key in dict.fromkeys([*step.open, *missing]) if key not in step.computed]
 
 
 def _check_what_is_left_open(step: BoundStep, capability: Capability, allow_open_inputs: bool) -> None:

@@ -47,9 +47,12 @@ class Schema:
         """Why the value is invalid. With `undecided`, it is only part of an input, and may lack those keys."""
         return await evaluator.run(self._job(_validation_error, _TOO_LONG, value, undecided))
 
-    async def missing_keys(self, evaluator: Evaluator, value: Json) -> list[str]:
-        """The required keys that the value lacks."""
-        return await evaluator.run(self._job(_missing_keys, [], value))
+    async def check_part(
+        self, evaluator: Evaluator, value: Json, *, undecided: frozenset[str] = frozenset()
+    ) -> tuple[list[str], str | None]:
+        """Returns the required keys that a part of an input lacks, and why it is invalid even with those left open."""
+        fallback: tuple[list[str], str | None] = ([], _TOO_LONG)
+        return await evaluator.run(self._job(_check_part, fallback, value, undecided))
 
     async def unexpected_keys(self, evaluator: Evaluator, value: Json) -> list[str]:
         """The value's keys that the schema does not allow."""
@@ -91,12 +94,14 @@ def _validation_error(validator: Any, value: Any, undecided: frozenset[str]) -> 
     return "; ".join(causes) or None
 
 
-def _missing_keys(validator: Any, value: Json) -> list[str]:
-    return [
-        str(error.kind.property)
-        for error in (() if _fault(validator) else validator.iter_errors(value))
-        if not error.instance_path and isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Required)
-    ]
+def _check_part(validator: Any, value: Json, undecided: frozenset[str]) -> tuple[list[str], str | None]:
+    missing, has_other_errors = [], bool(_fault(validator))
+    for error in () if has_other_errors else validator.iter_errors(value):
+        if not error.instance_path and isinstance(kind := error.kind, jsonschema_rs.ValidationErrorKind.Required):
+            missing.append(str(kind.property))
+        else:
+            has_other_errors = True
+    return missing, _validation_error(validator, value, undecided.union(missing)) if has_other_errors else None
 
 
 def _unexpected_keys(validator: Any, value: Json) -> list[str]:

@@ -25,13 +25,15 @@ class _Counts:
 
 @dataclass(slots=True)
 class StepUse:
-    """The calls made for one step of a plan. Inputs are canonical JSON, and a call's id is the id of its run step."""
+    """The calls made for one step of a plan. A call's id is the id of its run step."""
 
     calls: list[str] = field(default_factory=list)
-    outstanding: dict[str, tuple[str, list[str]]] = field(default_factory=dict)
+    outstanding: dict[str, tuple[Json, list[str]]] = field(default_factory=dict)
     """For each unfinished call: its input, and the failed calls that it retries."""
     failures: dict[str, dict[str, str]] = field(default_factory=dict)
-    """The statuses of the failed calls that have not been retried successfully, by input and then by call id."""
+    """The statuses of the failed calls that have not been retried successfully, by their input as canonical JSON, and
+    then by call id.
+    """
     counts: _Counts = field(default_factory=_Counts)
     values: list[Json] | None = None
     """The computed values of each call, once the step's expressions have been evaluated."""
@@ -177,25 +179,27 @@ class Binding:
         use.is_stopped |= status != "succeeded"
 
     def begin(self, step_id: str, call_id: str, input: Json, *, reads: bool) -> None:
-        use, text = self._change(step_id, passes_earlier_steps=not reads), jsontext.canonical(input)
+        use = self._change(step_id, passes_earlier_steps=not reads)
         use.calls.append(call_id)
         self.calls.append(call_id)
         # Two equal items of a `forEach` are two calls, so the second is no repeat of the first.
-        use.outstanding[call_id] = (text, [] if use.is_looping else list(use.failures.get(text, ())))
+        may_repeat = use.failures and not use.is_looping
+        use.outstanding[call_id] = (input, list(use.failures.get(jsontext.canonical(input), ())) if may_repeat else [])
 
     def end(self, step_id: str, call_id: str, status: str) -> None:
         use = self._change(step_id)
-        text, repeated = use.outstanding.pop(call_id)
-        failures = use.failures.setdefault(text, {})
-        if status == "succeeded":
-            use.counts.succeeded += 1
+        input, repeated = use.outstanding.pop(call_id)
+        if status != "succeeded":
+            use.counts.failed += 1
+            failures = use.failures.setdefault(jsontext.canonical(input), {})
+            failures[call_id] = "failed" if status == "cancelled" else status
+            return
+        use.counts.succeeded += 1
+        if repeated and (failures := use.failures.get(text := jsontext.canonical(input), {})):
             for earlier in repeated:
                 failures.pop(earlier, None)
-        else:
-            use.counts.failed += 1
-            failures[call_id] = "failed" if status == "cancelled" else status
-        if not failures:
-            del use.failures[text]
+            if not failures:
+                del use.failures[text]
 
     def refuse(self, step_id: str, *, is_counted: bool) -> None:
         """Marks the step as stopped. `is_counted` is true if the call had begun, and so already counts as failed."""

@@ -164,17 +164,13 @@ def _system_without_skills(templates: Templates, workspace: Workspace, agent: Ag
 
 def approval_text(templates: Templates, plan: Step, proposed: Sequence[BoundStep]) -> str:
     assert plan.binding
-    approved = plan.binding.steps
-    amended = approved is not proposed
-    return templates.render(
-        "plan_approved",
-        verdict=plan.output,
-        amended=amended,
-        steps=jsontext.dumps([step.model_dump(exclude_defaults=True) for step in approved]) if amended else "",
-        changes=_changes(proposed, approved) if amended else [],
-        direct=plan.binding.direct,
-        runs_to_the_end=plan.binding.runs_to_the_end,
-    )
+    binding = plan.binding
+    about = {"verdict": plan.output, "direct": binding.direct, "runs_to_the_end": binding.runs_to_the_end}
+    if binding.steps is proposed:
+        return templates.render_cached("plan_approved", amended=False, steps="", changes=(), **about)
+    steps = jsontext.dumps([step.model_dump(exclude_defaults=True) for step in binding.steps])
+    changes = _changes(proposed, binding.steps)
+    return templates.render("plan_approved", amended=True, steps=steps, changes=changes, **about)
 
 
 def _note(step: Step) -> UserMessage:

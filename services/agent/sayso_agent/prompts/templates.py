@@ -1,6 +1,7 @@
 """The prompt's templates. Users' text only ever goes in as a value, so `{{ }}` in a skill stays text."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,8 @@ class Templates:
                 self._environment.get_template(name)
             except (TemplateError, UnicodeError) as error:
                 raise SetupError(f"{name} in SAYSO_TEMPLATES cannot be used: {error}") from None
+        self.render_cached = lru_cache(maxsize=64)(self.render)
+        """Like `render`, for short values that are the same in many runs."""
 
     def render(self, template: str, /, **values: Any) -> str:
         return self._environment.get_template(f"prompts/{template}.j2").render(values).strip()
