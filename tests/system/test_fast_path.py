@@ -57,6 +57,7 @@ def answer(mark, address, content_type, body):
         ("7?shopName=a&shopName=%C3%A9+b&wait=99&wait=2", JSON, ORDER, 200),
         ("7?shopName=a", "application/json; charset=utf-8", ORDER, 200),
         ("7?shopName=a", "application/vnd.shop+json", ORDER, 200),
+        pytest.param("7?shopName=a", JSON, ORDER + " " * 20_000, 200, id="large"),
         ("7?shopName=a", "text/json", ORDER, 422),
         ("7", JSON, ORDER, 422),
         ("seven?shopName=a", JSON, ORDER, 422),
@@ -84,7 +85,9 @@ async def takes_a_header(token: Annotated[str, Header()]): ...
 async def takes_a_list(names: Annotated[list[str], Query()]): ...
 async def takes_two_bodies(first: Order, second: Order): ...
 async def takes_a_nested_dependency(value: Annotated[None, Depends(takes_a_header)]): ...
+async def takes_another_name(size: Annotated[int, Query(validation_alias="count")] = 0): ...
 async def takes_nothing(): ...
+def is_not_async(): ...
 
 
 @pytest.mark.parametrize(
@@ -92,6 +95,8 @@ async def takes_nothing(): ...
     [
         (takes_a_header, []),
         (takes_a_list, []),
+        (takes_another_name, []),
+        (is_not_async, []),
         (takes_two_bodies, []),
         (takes_a_nested_dependency, []),
         (takes_nothing, [Depends(method_of)]),

@@ -1,6 +1,6 @@
 """Users' JSON Schemas. They fetch nothing, and whatever could take long is a job for an evaluator."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -82,26 +82,30 @@ def _fault(validator: Any) -> str | None:
 def _validation_error(validator: Any, value: Any, undecided: frozenset[str]) -> str | None:
     if fault := _fault(validator):
         return f"its schema is {fault}"
-    if validator.is_valid(value):
-        return None
+    return None if validator.is_valid(value) else _describe(validator.iter_errors(value), undecided)
+
+
+def _check_part(validator: Any, value: Json, undecided: frozenset[str]) -> tuple[list[str], str | None]:
+    if fault := _fault(validator):
+        return [], f"its schema is {fault}"
+    errors = list(validator.iter_errors(value))
+    missing = [
+        str(error.kind.property)
+        for error in errors
+        if not error.instance_path and isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Required)
+    ]
+    return missing, _describe(errors, undecided.union(missing)) if len(errors) > len(missing) else None
+
+
+def _describe(errors: Iterable[jsonschema_rs.ValidationError], undecided: frozenset[str]) -> str | None:
     causes = []
-    for error in validator.iter_errors(value):
+    for error in errors:
         if not (undecided and _is_about_missing_keys(error)):
             path = ".".join(map(str, error.instance_path))
             causes.append(f"{path}: {error.message}"[:300] if path else error.message[:300])
         if len(causes) == 5:
             break
     return "; ".join(causes) or None
-
-
-def _check_part(validator: Any, value: Json, undecided: frozenset[str]) -> tuple[list[str], str | None]:
-    missing, has_other_errors = [], bool(_fault(validator))
-    for error in () if has_other_errors else validator.iter_errors(value):
-        if not error.instance_path and isinstance(kind := error.kind, jsonschema_rs.ValidationErrorKind.Required):
-            missing.append(str(kind.property))
-        else:
-            has_other_errors = True
-    return missing, _validation_error(validator, value, undecided.union(missing)) if has_other_errors else None
 
 
 def _unexpected_keys(validator: Any, value: Json) -> list[str]:

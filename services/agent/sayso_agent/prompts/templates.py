@@ -37,7 +37,7 @@ class Templates:
             except (TemplateError, UnicodeError) as error:
                 raise SetupError(f"{name} in SAYSO_TEMPLATES cannot be used: {error}") from None
         self.render_cached = lru_cache(maxsize=64)(self.render)
-        """Like `render`, for short values that are the same in many runs."""
+        """Like `render`, for values that are hashable and usually the same from run to run."""
 
     def render(self, template: str, /, **values: Any) -> str:
         return self._environment.get_template(f"prompts/{template}.j2").render(values).strip()

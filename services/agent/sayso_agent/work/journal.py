@@ -95,7 +95,7 @@ class Entry:
     records: Sequence[Record | Sealed]
     """The decision's records, with their secrets sealed."""
     stored_progress: dict[str, str] = field(default_factory=dict)
-    """The driver's copy of each run's stored progress, by run id."""
+    """Each run's progress as last written, by run id. The driver keeps this dict from one commit to the next."""
     writes: list[tuple[BatchWrite, NamedTuple]] = field(default_factory=list)
 
     @cached_property
