@@ -38,7 +38,7 @@ class Outgoing:
         event |= {"time": utcnow(), "datacontenttype": "application/json", "data": data.model_dump(exclude_none=True)}
         self.events[workspace].append(event)
 
-    def seal(self) -> Json:
+    def to_outbox_row(self) -> Json:
         """Returns the columns of the outbox row. One row per message would cost more than the rest of the commit."""
         for workspace, events in self.events.items():
             for start in range(0, len(events), _EVENTS_A_MESSAGE):

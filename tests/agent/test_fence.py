@@ -51,19 +51,19 @@ async def scheduled(db):
 
 @pytest.mark.parametrize("stale", [{"token": new_id()}, {"seq": 7}])
 async def test_a_lost_lease_stops_its_own_run_and_no_other_in_the_batch(db, stale):
-    lost, going, parking, ending = [
+    lost, going, suspending, ending = [
         await held_run(db, **how)
         for how in ({"suspends": True, "over": True}, {}, {"suspends": True}, {"suspends": True})
     ]
 
-    fenced, *mail = await commit_each(db, lost._replace(**stale), going, parking, ending._replace(over=True))
+    fenced, *mail = await commit_each(db, lost._replace(**stale), going, suspending, ending._replace(over=True))
 
     assert isinstance(fenced, Fenced)
     assert mail == [[], [], []]
     assert await scheduled(db) == {
         lost.root_id: (lost.token, 0),
         going.root_id: (going.token, 1),
-        parking.root_id: (None, 1),
+        suspending.root_id: (None, 1),
     }
 
 

@@ -82,7 +82,7 @@ class Alone:
         ]:
             self.runtime.catalog.view.apply(record)
 
-    def start_chores(self):
+    def start_periodic_tasks(self):
         for periodic_task in self.service.periodic_tasks:
             self.periodic_tasks.spawn(every(*periodic_task))
 

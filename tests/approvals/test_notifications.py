@@ -46,7 +46,7 @@ async def test_the_start_and_the_end_of_each_wait_are_signed_and_sent_once(alone
     hook = loopback.endpoint()
     notify(alone, {"key": key}, hook={"url": hook.url, "signingKey": {"secret": "key"}})
     plan, call, withdrawn, stillborn = a_plan(), a_call(FOUR_EYES), a_call(), a_call()
-    alone.start_chores()
+    alone.start_periodic_tasks()
 
     await alone.receive(plan, call, withdrawn, about(stillborn, Withdrawn, actor="rita"))
     await alone.receive(plan, stillborn, about(withdrawn, Withdrawn, actor="rita"))
@@ -77,7 +77,7 @@ async def test_a_slack_notice_that_the_last_release_queued_is_still_sent(alone, 
     async with alone.db.transaction() as tx:
         await queue.add(tx, [queue.Delivery(derived_id("slack"), call.workspace, call.root_run_id, notice)])
 
-    alone.start_chores()
+    alone.start_periodic_tasks()
     await until_owed(alone, 0)
 
     [message] = slack.inputs
@@ -96,7 +96,7 @@ async def test_a_failed_delivery_is_sent_again_under_the_same_id(alone, loopback
     notify(alone, hook={"url": hook.url})
     await alone.receive(a_call())
 
-    alone.start_chores()
+    alone.start_periodic_tasks()
     await until_owed(alone, 0)
 
     first, second = hook.requests
@@ -107,7 +107,7 @@ async def test_a_key_that_cannot_be_used_sends_nothing_unsigned_and_is_given_up_
     hook = loopback.endpoint()
     notify(alone, {"key": "whsec_not base64"}, hook={"url": hook.url, "signingKey": {"secret": "key"}})
     await alone.receive(a_call())
-    alone.start_chores()
+    alone.start_periodic_tasks()
     await until_put_off(alone, 1)
 
     await alone.db.rows("UPDATE notification_deliveries SET created_at = now() - interval '25 hours'")
@@ -119,7 +119,7 @@ async def test_a_key_that_cannot_be_used_sends_nothing_unsigned_and_is_given_up_
 async def test_a_receiver_that_hangs_holds_up_no_other(alone, loopback):
     stuck, quick = loopback.endpoint(latch := Latch()), loopback.endpoint()
     notify(alone, stuck={"url": stuck.url}, quick={"url": quick.url})
-    alone.start_chores()
+    alone.start_periodic_tasks()
 
     await alone.receive(*(a_call() for _ in range(40)))
     await until_owed(alone, 40)
@@ -138,7 +138,7 @@ async def test_nothing_is_owed_for_an_erased_run_or_to_a_removed_receiver(alone,
 
     await alone.receive(ApprovalsErased(workspace=erased.workspace, root_run_id=erased.root_run_id))
     notify(alone, kept={"url": kept.url})
-    alone.start_chores()
+    alone.start_periodic_tasks()
     await until_owed(alone, 0)
 
     assert ([notice["data"]["id"] for notice in kept.inputs], removed.requests) == ([other.id], [])
@@ -164,7 +164,7 @@ async def test_retry_after_pauses_all_of_a_receivers_messages_and_no_others(alon
     answers = [Response(429, headers={"Retry-After": "600"})]
     slack, other = loopback.endpoint(lambda request: answers.pop() if answers else Response()), loopback.endpoint()
     notify(alone, slack={"url": slack.url}, other={"url": other.url})
-    alone.start_chores()
+    alone.start_periodic_tasks()
     await alone.receive(a_call())
     paused = "SELECT 1 FROM notification_receivers WHERE paused_until > now() + interval '500 seconds'"
     await alone.until(lambda: alone.db.rows(paused))
@@ -181,7 +181,7 @@ async def test_retry_after_pauses_all_of_a_receivers_messages_and_no_others(alon
 
 async def test_after_a_410_a_receiver_gets_nothing_until_its_address_changes(alone, loopback, caplog):
     gone, moved = loopback.endpoint(Response(410)), loopback.endpoint()
-    alone.start_chores()
+    alone.start_periodic_tasks()
     for url in (gone.url, gone.url, moved.url):
         notify(alone, {"url": url}, hook={"url": {"secret": "url"}})
         await alone.receive(a_call())

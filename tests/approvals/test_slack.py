@@ -322,7 +322,7 @@ async def test_a_decision_during_the_first_attempt_is_not_missed(alone, slack):
 
     slack.troubles.append(decide_meanwhile)
     await posted(alone, slack, call)
-    alone.start_chores()
+    alone.start_periodic_tasks()
 
     await alone.until(lambda: asyncio.sleep(0, "approved by rita" in slack.messages[0]["text"]))
 

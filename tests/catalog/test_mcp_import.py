@@ -116,9 +116,9 @@ def test_all_that_is_passed_over_is_named_and_nothing_skipped_is_gone():
     [_, log, _] = sorted(merge.written_out(first, {})["actions"], key=lambda each: each["name"])
     edited = after(applying(first, actions=[log | {"riskLevel": "low"}]))
     tools = [tool(destructive_hint=True), tool("diff", problem="It is odd."), tool("long", "x" * 20_000, **HARMLESS)]
-    tools += [tool("twice", **HARMLESS)] * 2 + [tool("mended", warning="It was corrected.", **HARMLESS)]
+    tools += [tool("twice", **HARMLESS)] * 2 + [tool("corrected", warning="It was corrected.", **HARMLESS)]
     again, report = imported(edited, *tools)
     expected = ["log: The server has another riskLevel", "log: It will run", "long: Its description was cut"]
-    expected += ["twice: The server lists this tool more", "mended: It was corrected."]
+    expected += ["twice: The server lists this tool more", "corrected: It was corrected."]
     assert all(warning.startswith(start) for warning, start in zip(report["warnings"], expected, strict=True))
     assert (report["skipped"], again.actions["diff"].status) == ([{"name": "diff", "cause": "It is odd."}], "Active")

@@ -46,7 +46,7 @@ def content_on_topic(ws, digest):
     return b"".join(base64.b64decode(part["base64"]) for part in parts)
 
 
-def test_writes_on_two_replicas_reach_both_with_no_mending(ws):
+def test_writes_on_two_replicas_reach_both_with_no_repair(ws):
     expected = [f"skill{n}" for n in range(10)]
     race(*(partial(ws.apply, skills=[skill(name)]) for name in expected))
     text = "é" * 500_000

@@ -48,11 +48,11 @@ def main() -> int:
     play = fail_over if options.failover else partial(storm, rounds=options.rounds)
     evidence, broken = play(folder, seed=options.seed, runs=options.runs, tell=tell)
 
-    decisions = Counter(decision.gate for story in evidence.stories for decision in story.decisions)
+    decisions = Counter(decision.gate for timeline in evidence.timelines for decision in timeline.decisions)
     undone = sum(call.tool == "cancel" for trip in evidence.trips for call in trip.calls)
     repeats = len(evidence.ledger) - len({call.run_id for call in evidence.ledger})
     tell(
-        f"\n{len(evidence.runs)} runs ({sum(bool(story.answers) for story in evidence.stories)} of outside agents), "
+        f"\n{len(evidence.runs)} runs ({sum(bool(each.answers) for each in evidence.timelines)} of outside agents), "
         f"{decisions['plan']} plans, {decisions['call']} call approvals, "
         f"{decisions['retry']} retry approvals, {len(evidence.ledger)} calls ({repeats} repeats), "
         f"{len(refused_runs(evidence))} calls over budget, "

@@ -22,66 +22,67 @@ def no_accepted_run_is_lost_or_doubled(evidence: "Evidence") -> Iterator[str]:
     ids = defaultdict(list)
     for run in evidence.runs:
         ids[run["requestId"] or run["session"]].append(run["id"])
-    for story in evidence.stories:
-        if story.accepted and ids[story.request_id] != [story.run_id]:
-            yield f"{story.request_id} was answered with run {story.run_id}, and has the runs {ids[story.request_id]}."
+    for timeline in evidence.timelines:
+        if timeline.accepted and ids[timeline.request_id] != [timeline.run_id]:
+            runs = ids[timeline.request_id]
+            yield f"{timeline.request_id} was answered with run {timeline.run_id}, and has the runs {runs}."
 
 
 def no_accepted_decision_is_lost(evidence: "Evidence") -> Iterator[str]:
     unknown = {item["event"]["subject"] for item in evidence.audit if item["event"]["type"] == "sayso.action.unknown"}
     refused = refused_runs(evidence)
-    for story, calls in _with_calls(evidence):
-        for decision in story.decisions:
+    for timeline, calls in _with_calls(evidence):
+        for decision in timeline.decisions:
             stored = evidence.resolutions.get(decision.id)
             if decision.accepted and stored != _word(decision):
                 yield f"The {decision.gate} {decision.id} was {_word(decision)}, and reads as {stored}."
-        for gate, times in Counter(decision.gate for decision in story.decisions).items():
+        for gate, times in Counter(decision.gate for decision in timeline.decisions).items():
             if times > 1 and gate != "retry":
-                yield f"Run {story.run_id} asked {times} times about its {gate}."
-        if story.status and _is_cleared(story) and not calls and story.run_id not in unknown | refused:
-            yield f"Run {story.run_id} was approved, and ended with no call and no word of an unknown outcome."
+                yield f"Run {timeline.run_id} asked {times} times about its {gate}."
+        if timeline.status and _is_cleared(timeline) and not calls and timeline.run_id not in unknown | refused:
+            yield f"Run {timeline.run_id} was approved, and ended with no call and no word of an unknown outcome."
 
 
 def no_call_lacks_its_approval(evidence: "Evidence") -> Iterator[str]:
-    stories = {story.run_id: story for story in evidence.stories}
+    timelines = {timeline.run_id: timeline for timeline in evidence.timelines}
     for call in evidence.ledger:
-        if not (story := stories.get(call.run_id)) or call.tool != ERRANDS[story.agent].tool:
+        if not (timeline := timelines.get(call.run_id)) or call.tool != ERRANDS[timeline.agent].tool:
             yield f"Nobody asked for {call}."
             continue
-        given = {each.gate for each in story.decisions if _allows(each, call)}
-        if missing := set(ERRANDS[story.agent].gates) - given:
+        given = {each.gate for each in timeline.decisions if _allows(each, call)}
+        if missing := set(ERRANDS[timeline.agent].gates) - given:
             yield f"{call} came with no approved {' or '.join(sorted(missing))} for that input."
 
 
 def no_call_is_repeated_in_silence(evidence: "Evidence") -> Iterator[str]:
-    for story, calls in _with_calls(evidence):
+    for timeline, calls in _with_calls(evidence):
         if len({call.key for call in calls}) > 1:
-            yield f"The attempts of run {story.run_id} have different idempotency keys."
+            yield f"The attempts of run {timeline.run_id} have different idempotency keys."
         for repeats, call in enumerate(calls):
-            retries = sum(each.gate == "retry" and each.accepted and _allows(each, call) for each in story.decisions)
+            retries = sum(each.gate == "retry" and each.accepted and _allows(each, call) for each in timeline.decisions)
             if repeats > (MOST_ATTEMPTS - 1 if call.tool in IDEMPOTENT else retries):
                 yield f"{call} is repeat {repeats}, after {retries} approved retries."
 
 
 def asking_again_makes_no_second_call(evidence: "Evidence") -> Iterator[str]:
     counts = {run["id"]: run["calls"] for run in evidence.runs}
-    for story in (story for story in evidence.stories if story.answers):
-        if len(ids := {answer["id"] for answer in story.answers}) > 1:
-            yield f"The session {story.request_id} asked for one call, and was answered with {sorted(ids)}."
-        if story.status and sum(counts.get(story.run_id, {}).values()) != 1:
-            yield f"The session {story.request_id} asked for one call, and its run has {counts.get(story.run_id)}."
+    for timeline in (timeline for timeline in evidence.timelines if timeline.answers):
+        if len(ids := {answer["id"] for answer in timeline.answers}) > 1:
+            yield f"The session {timeline.request_id} asked for one call, and was answered with {sorted(ids)}."
+        if timeline.status and sum(counts.get(timeline.run_id, {}).values()) != 1:
+            yield f"Session {timeline.request_id} asked for one call, and its run has {counts.get(timeline.run_id)}."
 
 
 def every_run_ends(evidence: "Evidence") -> Iterator[str]:
     stored = {run["id"]: run["status"] for run in evidence.runs}
     announced = {(update["data"].get("id"), update["type"]) for update in evidence.updates}
-    for story in evidence.stories:
-        denied = any(decision.gate == "plan" and not decision.approved for decision in story.decisions)
+    for timeline in evidence.timelines:
+        denied = any(decision.gate == "plan" and not decision.approved for decision in timeline.decisions)
         expected = "denied" if denied else "succeeded"
-        if not story.status == stored.get(story.run_id) == expected:
-            yield f"{story} is {stored.get(story.run_id)}, and should have ended as {expected}."
-        elif story.via_kafka and (story.run_id, f"sayso.run.{expected}") not in announced:
-            yield f"The end of run {story.run_id} is not on run-updates."
+        if not timeline.status == stored.get(timeline.run_id) == expected:
+            yield f"{timeline} is {stored.get(timeline.run_id)}, and should have ended as {expected}."
+        elif timeline.via_kafka and (timeline.run_id, f"sayso.run.{expected}") not in announced:
+            yield f"The end of run {timeline.run_id} is not on run-updates."
     for wait_id, resolution in evidence.resolutions.items():
         if resolution in (None, "pending"):
             yield f"{wait_id} still waits for a decision."
@@ -93,19 +94,19 @@ def the_audit_is_complete(evidence: "Evidence") -> Iterator[str]:
         type = event["type"].removeprefix("sayso.")
         about = {"plan": "planId", "approval": "approvalId"}.get(type.partition(".")[0], "runId")
         seen[event["data"].get(about), type] += 1
-    for story, calls in _with_calls(evidence):
-        once = [(story.run_id, "run.started"), (story.run_id, f"run.{story.status}")]
-        for decision in story.decisions:
+    for timeline, calls in _with_calls(evidence):
+        once = [(timeline.run_id, "run.started"), (timeline.run_id, f"run.{timeline.status}")]
+        for decision in timeline.decisions:
             family, opening = ("plan", "proposed") if decision.gate == "plan" else ("approval", "requested")
             ending = _word(decision) if decision.accepted else "withdrawn"
             once += [(decision.id, f"{family}.{opening}"), (decision.id, f"{family}.{ending}")]
         for about, type in once:
             if seen[about, type] != 1:
                 yield f"The audit has {type} {seen[about, type]} times for {about}."
-        started = seen[story.run_id, "action.started"]
-        results = {result: seen[story.run_id, f"action.{result}"] for result in ("succeeded", "failed", "unknown")}
+        started = seen[timeline.run_id, "action.started"]
+        results = {result: seen[timeline.run_id, f"action.{result}"] for result in ("succeeded", "failed", "unknown")}
         if not results["succeeded"] <= len(calls) <= started <= sum(results.values()):
-            yield f"Run {story.run_id} made {len(calls)} calls. The audit has {started} started, and {results}."
+            yield f"Run {timeline.run_id} made {len(calls)} calls. The audit has {started} started, and {results}."
 
 
 def the_audit_has_no_gap_and_verifies(evidence: "Evidence") -> Iterator[str]:
@@ -172,15 +173,15 @@ def _with_calls(evidence: "Evidence") -> Iterator[tuple[Timeline, list[Call]]]:
     calls = defaultdict(list)
     for call in sorted(evidence.ledger, key=lambda call: call.at):
         calls[call.run_id].append(call)
-    return ((story, calls[story.run_id]) for story in evidence.stories)
+    return ((timeline, calls[timeline.run_id]) for timeline in evidence.timelines)
 
 
 def _allows(decision: Decision, call: Call) -> bool:
     return decision.approved and decision.sent_at < call.at and decision.input == call.input
 
 
-def _is_cleared(story: Timeline) -> bool:
-    return all(decision.approved for decision in story.decisions if decision.gate != "retry")
+def _is_cleared(timeline: Timeline) -> bool:
+    return all(decision.approved for decision in timeline.decisions if decision.gate != "retry")
 
 
 def _word(decision: Decision) -> str:

@@ -19,7 +19,7 @@ SCHEMAS = ("catalog", "agent", "approvals", "conversations", "audit")
 
 @dataclass
 class Evidence:
-    stories: list[Timeline]
+    timelines: list[Timeline]
     ledger: list[Call]
     trips: list[Trip]
     roles_written: list[str]
@@ -60,7 +60,7 @@ def gather(traffic: Traffic) -> Evidence:
     headers = [dict(record.headers) for record in topics.records("audit") if record.key == source.encode()]
     parked = " UNION ALL ".join(f"SELECT topic, cause, payload FROM {schema}.parked" for schema in SCHEMAS)
     return Evidence(
-        stories=traffic.stories,
+        timelines=traffic.timelines,
         ledger=list(traffic.ledger),
         trips=traffic.trips.all if traffic.trips else [],
         roles_written=traffic.roles,
@@ -69,7 +69,11 @@ def gather(traffic: Traffic) -> Evidence:
         resolutions={plan["id"]: plan["status"] for plan in admin.items("/agent/plans", limit=1000)}
         | {approval["id"]: approval["resolution"] for approval in admin.items("/agent/approvals", limit=1000)},
         roles=[role["name"] for role in admin.get("/catalog")["roles"]],
-        messages={story.conversation_id: _roles(traffic, story) for story in traffic.stories if story.conversation_id},
+        messages={
+            timeline.conversation_id: _roles(traffic, timeline)
+            for timeline in traffic.timelines
+            if timeline.conversation_id
+        },
         updates=topics.events("run-updates", source=source),
         audit=admin.items("/audit", limit=1000, raw="true"),
         verification=http.get(admin.url("/audit/verify"), headers=admin.headers, timeout=600).json(),
@@ -83,6 +87,6 @@ def gather(traffic: Traffic) -> Evidence:
     )
 
 
-def _roles(traffic: Traffic, story: Timeline) -> list[str]:
-    response = traffic.ws.admin.request("GET", f"/conversations/{story.conversation_id}/messages")
+def _roles(traffic: Traffic, timeline: Timeline) -> list[str]:
+    response = traffic.ws.admin.request("GET", f"/conversations/{timeline.conversation_id}/messages")
     return [message["role"] for message in response.json().get("items", ())]

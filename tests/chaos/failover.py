@@ -76,7 +76,7 @@ def fail_over(folder: Path, *, seed: int, runs: int, tell: Callable[[str], None]
 
         load.until(runs)
         traffic.settle()
-        load.tell(f"{len(traffic.stories)} runs, of which {traffic.busy} have not ended")
+        load.tell(f"{len(traffic.timelines)} runs, of which {traffic.busy} have not ended")
         exits = [replica.log.stem for replica in deployment.replicas if not replica.running]
         revive(deployment.replicas)
         evidence, _ = verdict(traffic, patience=_LONGEST_WAIT if runs > 10_000 else 60)
@@ -94,10 +94,10 @@ class _Load:
         self._traffic = traffic
 
     def until(self, runs: int) -> None:
-        while (left := runs - len(self._traffic.stories)) > 0:
+        while (left := runs - len(self._traffic.timelines)) > 0:
             eventually(lambda: self._traffic.busy < _IN_FLIGHT, "runs to end", timeout=_LONGEST_WAIT)
             self._traffic.release(min(left, _IN_FLIGHT // 4))
-            if (begun := len(self._traffic.stories)) % _RUNS_BETWEEN_REPORTS < _IN_FLIGHT // 4:
+            if (begun := len(self._traffic.timelines)) % _RUNS_BETWEEN_REPORTS < _IN_FLIGHT // 4:
                 self.tell(f"{begun} runs")
 
     def _while(self, is_waiting: Callable[[], bool]) -> None:
@@ -109,7 +109,7 @@ class _Load:
 
     @contextmanager
     def during(self, what: str) -> Iterator[None]:
-        self.tell(f"{len(self._traffic.stories)} runs: {what}")
+        self.tell(f"{len(self._traffic.timelines)} runs: {what}")
         is_under_way = [True]
         with ThreadPoolExecutor(1) as thread:
             loading = thread.submit(self._while, lambda: bool(is_under_way))
@@ -129,7 +129,7 @@ class _Load:
         """Work is moving again once the probes, which are asked for after the kill, have all ended."""
         self._while(lambda: self._traffic.busy > 2 * _IN_FLIGHT_AT_A_FAILURE)
         usual = self._probe()
-        self.tell(f"{len(self._traffic.stories)} runs: kill -9 of {victim}, with {self._traffic.busy} in progress")
+        self.tell(f"{len(self._traffic.timelines)} runs: kill -9 of {victim}, with {self._traffic.busy} in progress")
         killed_at = time.monotonic()
         kill()
         self._probe()

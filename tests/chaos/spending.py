@@ -34,7 +34,7 @@ def refused_runs(evidence: "Evidence") -> set[str]:
 
 
 def the_budget_is_exact(evidence: "Evidence") -> Iterator[str]:
-    purses = {story.run_id: purse_of(story.request_id) for story in evidence.stories}
+    purses = {timeline.run_id: purse_of(timeline.request_id) for timeline in evidence.timelines}
     paid = {call.run_id for call in evidence.ledger if call.tool == TOOL and not fails(TOOL, call.run_id)}
     for purse, calls in Counter(purses.get(run_id) for run_id in paid).items():
         if calls * CENTS > LIMIT:

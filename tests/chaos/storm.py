@@ -38,7 +38,7 @@ def storm(folder: Path, *, seed: int, runs: int, rounds: int, tell: Callable[[st
         site = Site(deployment, broker, postgres)
         for number, (of_processes, of_servers) in enumerate(schedule(seed, rounds), 1):
             chance = random.Random(f"{seed} round {number}")
-            _release_wave(traffic, runs * number // rounds - len(traffic.stories), chance)
+            _release_wave(traffic, runs * number // rounds - len(traffic.timelines), chance)
             names = f"{of_processes.__name__}, {of_servers.__name__}".replace("_", " ")
             tell(f"{time.monotonic() - began:4.0f} s  round {number}, {traffic.busy} in progress: {names}")
             site.note_exits()

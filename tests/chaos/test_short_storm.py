@@ -32,11 +32,11 @@ def test_a_seed_fixes_the_troubles_and_four_rounds_have_them_all():
 
 def smooth(evidence, agent):
     """A run that was approved and made one call, with that call."""
-    for story in evidence.stories:
-        calls = [call for call in evidence.ledger if call.run_id == story.run_id]
-        results = [item["event"]["type"] for item in evidence.audit if item["event"].get("subject") == story.run_id]
-        if story.agent == agent and len(calls) == 1 and "sayso.action.unknown" not in results:
-            return story, calls[0]
+    for timeline in evidence.timelines:
+        calls = [call for call in evidence.ledger if call.run_id == timeline.run_id]
+        results = [item["event"]["type"] for item in evidence.audit if item["event"].get("subject") == timeline.run_id]
+        if timeline.agent == agent and len(calls) == 1 and "sayso.action.unknown" not in results:
+            return timeline, calls[0]
     raise AssertionError(f"No run of {agent} went smoothly")
 
 
@@ -54,13 +54,13 @@ def change_call(evidence, agent, **changes):
 
 
 def ask_again(evidence):
-    story, _ = smooth(evidence, "asker")
-    story.decisions *= 2
+    timeline, _ = smooth(evidence, "asker")
+    timeline.decisions *= 2
 
 
 def pay_for_every_run(evidence):
     call = next(call for call in evidence.ledger if call.tool == spending.TOOL)
-    evidence.ledger += [replace(call, run_id=story.run_id) for story in evidence.stories]
+    evidence.ledger += [replace(call, run_id=timeline.run_id) for timeline in evidence.timelines]
 
 
 def undone_trip(evidence):
@@ -114,7 +114,7 @@ SPOILERS = {
         "an unseen call": lambda e: next(run for run in e.runs if run["session"])["calls"].update(refused=1),
     },
     checks.every_run_ends: {
-        "stuck": lambda e: setattr(e.stories[0], "status", None),
+        "stuck": lambda e: setattr(e.timelines[0], "status", None),
         "failed": lambda e: e.runs[0].update(status="failed"),
         "unannounced": lambda e: e.updates.clear(),
         "a card left open": lambda e: e.resolutions.update(card=None),

@@ -55,7 +55,7 @@ class Traffic:
         self.ws = ws
         self.trips: Trips | None = None
         self.ledger = open_shop(ws, seed)
-        self.stories: list[Timeline] = []
+        self.timelines: list[Timeline] = []
         self.roles: list[str] = []
         """Those whose creation was answered."""
         self._seed = seed
@@ -91,22 +91,22 @@ class Traffic:
 
     def release(self, runs: int, *, over_seconds: float = 0) -> list[Timeline]:
         """Starts that many people, one change of the catalog, and a trip for every ten people."""
-        first = len(self.stories)
+        first = len(self.timelines)
         work = [self._add_role(f"role-{first}")]
         for n in range(runs):
             chance = random.Random(f"{self._seed} {first + n}")
             agent, via_kafka = chance.choice(self._agents), chance.random() < 0.25
             via_kafka &= not ERRANDS[agent].external
-            story = Timeline(
+            timeline = Timeline(
                 f"request-{first + n}", agent, via_kafka, f"chat-{first + n}" if agent == "careful" else None
             )
-            self.stories.append(story)
+            self.timelines.append(timeline)
             live = self._live_outside if ERRANDS[agent].external else self._live
-            work.append(live(story, chance, over_seconds * n / runs))
+            work.append(live(timeline, chance, over_seconds * n / runs))
         if self.trips:
             work += [self.trips.travel(self.trips.add(), over_seconds * n / runs) for n in range(0, runs, 10)]
         complete(self._spawn(work))
-        return self.stories[first:]
+        return self.timelines[first:]
 
     @property
     def busy(self) -> int:
@@ -162,66 +162,66 @@ class Traffic:
         await self.proxy.insist("PUT", "/catalog", {"roles": [{"name": name}]})
         self.roles.append(name)
 
-    async def _live(self, story: Timeline, chance: random.Random, delay: float) -> None:
+    async def _live(self, timeline: Timeline, chance: random.Random, delay: float) -> None:
         await asyncio.sleep(delay)
-        story.run_id, version = await self._ask(story), -1
-        while not story.status:
-            _, run = await self.proxy.insist("GET", f"/runs/{story.run_id}?wait=20&after={version}")
+        timeline.run_id, version = await self._ask(timeline), -1
+        while not timeline.status:
+            _, run = await self.proxy.insist("GET", f"/runs/{timeline.run_id}?wait=20&after={version}")
             version = run["version"]
             if run["status"] in FINAL_STATUSES:
-                story.status = run["status"]
+                timeline.status = run["status"]
             for wait in run["waitingOn"] or ():
-                if all(wait["id"] != decision.id for decision in story.decisions):
+                if all(wait["id"] != decision.id for decision in timeline.decisions):
                     await (self._decide_plan if wait["kind"] == "plan" else self._decide_call)(
-                        story, wait["id"], chance
+                        timeline, wait["id"], chance
                     )
 
-    async def _live_outside(self, story: Timeline, chance: random.Random, delay: float) -> None:
+    async def _live_outside(self, timeline: Timeline, chance: random.Random, delay: float) -> None:
         async def decide(approval_id: str) -> None:
-            if all(approval_id != decision.id for decision in story.decisions):
-                await self._decide_call(story, approval_id, chance)
+            if all(approval_id != decision.id for decision in timeline.decisions):
+                await self._decide_call(timeline, approval_id, chance)
 
         await asyncio.sleep(delay)
-        agent = OutsideAgent(self._outside_proxy, story.agent, story.request_id, chance, self.ledger)
-        story.answers = agent.answers
-        story.run_id, story.accepted = (await agent.begin())["runId"], True
+        agent = OutsideAgent(self._outside_proxy, timeline.agent, timeline.request_id, chance, self.ledger)
+        timeline.answers = agent.answers
+        timeline.run_id, timeline.accepted = (await agent.begin())["runId"], True
         await agent.finish(decide)
-        story.status = await agent.end()
+        timeline.status = await agent.end()
 
-    async def _ask(self, story: Timeline) -> str:
-        body = {"agent": story.agent, "input": "Please help", "requestId": story.request_id}
-        body["context"] = {"purse": purse_of(story.request_id)}
-        body |= {"conversationId": story.conversation_id} if story.conversation_id else {}
-        if not story.via_kafka:
+    async def _ask(self, timeline: Timeline) -> str:
+        body = {"agent": timeline.agent, "input": "Please help", "requestId": timeline.request_id}
+        body["context"] = {"purse": purse_of(timeline.request_id)}
+        body |= {"conversationId": timeline.conversation_id} if timeline.conversation_id else {}
+        if not timeline.via_kafka:
             _, run = await self.proxy.insist("POST", "/runs", body)
-            story.accepted = True
+            timeline.accepted = True
             return run["id"]
         value = json.dumps(body | {"org": self.ws.org, "workspace": self.ws.name, "user": "admin"}).encode()
-        while not story.accepted:
+        while not timeline.accepted:
             try:
                 await self._producer.send_and_wait(self._topics.name("run-requests"), value)
-                story.accepted = True
+                timeline.accepted = True
             except KafkaError:
                 await asyncio.sleep(1)
-        return await self._announced[story.request_id]
+        return await self._announced[timeline.request_id]
 
-    async def _decide_plan(self, story: Timeline, plan_id: str, chance: random.Random) -> None:
+    async def _decide_plan(self, timeline: Timeline, plan_id: str, chance: random.Random) -> None:
         approved, input = chance.random() < 0.85, PROPOSED
         body: dict[str, Any] = {"planId": plan_id, "decision": "approve" if approved else "deny"}
-        if approved and story.agent == "amended":
+        if approved and timeline.agent == "amended":
             input = {"cents": chance.randrange(100, 10**6)}
             body |= {"decision": "amend", "amendedSteps": [step("refund", **input)], "approve": True}
-        await self._send(story, Decision(plan_id, "plan", approved, input, time.monotonic()), "plans", body)
+        await self._send(timeline, Decision(plan_id, "plan", approved, input, time.monotonic()), "plans", body)
 
-    async def _decide_call(self, story: Timeline, approval_id: str, chance: random.Random) -> None:
+    async def _decide_call(self, timeline: Timeline, approval_id: str, chance: random.Random) -> None:
         _, card = await self.proxy.insist("GET", f"/agent/approvals/{approval_id}")
         approved = chance.random() < (0.5 if card["kind"] == "retry" else 0.85)
         decision = Decision(approval_id, card["kind"], approved, card["input"], time.monotonic())
         body = {"approvalId": approval_id, "decision": "approved" if approved else "denied"}
-        await self._send(story, decision, "approvals", body)
+        await self._send(timeline, decision, "approvals", body)
 
-    async def _send(self, story: Timeline, decision: Decision, family: str, body: Any) -> None:
-        story.decisions.append(decision)
+    async def _send(self, timeline: Timeline, decision: Decision, family: str, body: Any) -> None:
+        timeline.decisions.append(decision)
         # A result that turns up late withdraws the question whether to repeat its call.
         final = [409] if decision.gate == "retry" else []
         status, _ = await self.proxy.insist("POST", f"/agent/{family}/resolve", body, final=final)

@@ -35,7 +35,7 @@ def test_with_no_terminal_nothing_is_approved_even_if_the_input_says_so(sayso, w
     assert run_id not in sayso("runs", "list").stdout
 
 
-def test_a_bad_edit_is_kept_and_mended_and_the_amended_plan_is_what_runs(sayso, refund, typed, monkeypatch):
+def test_a_bad_edit_is_kept_and_corrected_and_the_amended_plan_is_what_runs(sayso, refund, typed, monkeypatch):
     monkeypatch.setenv("EDITOR", "sed -i -e 's/cents: \\[/cents: /;t' -e 's/cents: 500/cents: [200/'")
     typed += ["", "yes", "m", "e", "a"]
     shown = sayso("run", "bot", "Refund").stdout

@@ -54,7 +54,7 @@ def test_a_key_is_asked_for_again_only_if_none_can_have_been_made():
         (httpx2.ConnectError("refused"), errors.Unavailable),
     ],
 )
-def test_what_waiting_will_not_mend_is_raised_at_once(answer, error):
+def test_what_waiting_will_not_fix_is_raised_at_once(answer, error):
     with pytest.raises(errors.SaysoError) as raised:
         meeting(answer)[0].runs.get("r")
     assert type(raised.value) is error

@@ -187,19 +187,19 @@ def test_explain_gives_an_admin_a_working_control_for_every_obstacle(ws, page):
     ana.post("/skills", skill("own", actions=["wire"], status="Deprecated", visibility="private"))
     open_skill(page, ws, ws.admin, "own", "/explain?agent=bot&user=ben")
 
-    def mend(*remedies):
+    def apply_remedies(*remedies):
         for remedy in remedies:
             with page.expect_navigation():
                 press(page, remedy)
 
-    mend("Make bot active", "Let ben run bot", "Give the skill to bot", "Make the skill active")
-    mend("Share the skill with ben")
+    apply_remedies("Make bot active", "Let ben run bot", "Give the skill to bot", "Make the skill active")
+    apply_remedies("Share the skill with ben")
     expect(page.locator(".note.warn")).to_contain_text("ben can use only part of this skill")
-    mend("Make wire active", "Allow wire for everyone who may run the skill")
-    mend("Let agents choose the skill", "Let bot choose skills")
+    apply_remedies("Make wire active", "Allow wire for everyone who may run the skill")
+    apply_remedies("Let agents choose the skill", "Let bot choose skills")
     explain = page.url
     press(page, "Add a rule for wire", "link")
-    mend("Save rule")
+    apply_remedies("Save rule")
     page.goto(explain)
     expect(page.locator(".note.good")).to_contain_text("The agent may also choose it by itself.")
 

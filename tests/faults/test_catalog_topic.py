@@ -84,7 +84,7 @@ def test_old_records_replayed_bring_back_no_key_and_no_laxer_rule(ws):
     eventually(lambda: floor(ws) > before and last_rule().get("requiresApproval"))
 
 
-def test_a_topic_that_is_empty_or_lacks_a_rule_admits_nothing_until_the_catalog_has_mended_it(ws):
+def test_a_topic_that_is_empty_or_lacks_a_rule_admits_nothing_until_the_catalog_has_repaired_it(ws):
     site, wire = ws.deployment, gated_wire(ws)
     newcomer, sleeper = site.of("agent")
     newcomer.terminate()

@@ -124,7 +124,7 @@ def test_after_a_restore_no_call_is_repeated_unasked_and_every_run_ends(deploy, 
     done = site.cli("restore", "--finish")
     assert done.returncode == 0 and f"now gone: {later.path}" in done.stdout, done.stdout + done.stderr
     assert "SAYSO_KAFKA" not in done.stderr
-    # The agents start before the catalog service could mend anything.
+    # The agents start before the catalog service could repair anything.
     site.start("agent")
     (fresh := ws.admin.start("bot", "fresh")).waits_on("pause")
     assert later.admin.request("GET", "/runs").status_code == 401

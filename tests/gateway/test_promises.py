@@ -85,7 +85,7 @@ class Session(Watched):
             for seq, entry in later
             for position, record in enumerate(records.load_records(entry))
         ]
-        cut = forgetting.cut(self.tree, self.tree.session, self.needed + history)
+        cut = forgetting.compact(self.tree, self.tree.session, self.needed + history)
         self.checkpoint, self.checkpoint_seq, self.needed = cut.checkpoint, len(self.journal), cut.needed
         forgetting.forget(self.tree, self.tree.session, cut)
         SEEN["forgotten step"] += len(cut.steps)

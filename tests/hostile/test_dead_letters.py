@@ -29,9 +29,9 @@ def test_a_dead_letter_is_listed_with_its_cause_and_sent_back_as_it_is_or_correc
 
     assert lone.cli("dead-letters", "replay", letter["id"]).returncode == 0
     assert [record.value for record in lone.topics.records("run-requests")] == [b"\xff\x1b[2J not JSON"] * 2
-    (tmp_path / "request.json").write_text(json.dumps(kafka_request(ws, "mended")))
+    (tmp_path / "request.json").write_text(json.dumps(kafka_request(ws, "corrected")))
     assert lone.cli("dead-letters", "replay", letter["id"], "--value", str(tmp_path / "request.json")).returncode == 0
-    eventually(lambda: "mended" in updates(ws, "succeeded"))
+    eventually(lambda: "corrected" in updates(ws, "succeeded"))
 
 
 def test_a_letter_cannot_choose_where_it_is_sent_and_an_unknown_one_is_not_found(lone):

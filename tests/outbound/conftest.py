@@ -3,7 +3,7 @@ import os
 import pytest
 
 from sayso.plugins import Plugins
-from sayso_agent.models.gateway import Models
+from sayso_agent.models.client import Models
 from sayso_agent.tools.call import Resources
 from sayso_agent.tools.sender import Tools
 from sayso_platform.outbound.egress import Egress

@@ -9,7 +9,7 @@ import pytest
 
 from sayso_agent.models.attempts import AttemptFailed, pause_after
 from sayso_agent.models.capacity import prompt_tokens
-from sayso_agent.models.gateway import Models
+from sayso_agent.models.client import Models
 from sayso_agent.models.tool_names import escaped, provider_name, unique_id, with_real_names
 from sayso_agent.models.turns import ModelError, Prompt
 from sayso_domain.catalog.records import ModelRecord
@@ -55,7 +55,7 @@ async def test_a_script_yields_only_for_a_delay(models):
 
 
 def test_no_sdk_is_imported_until_it_is_used():
-    code = "import sys, sayso_agent.models.gateway, sayso_agent.tools.sender; print(*sys.modules)"
+    code = "import sys, sayso_agent.models.client, sayso_agent.tools.sender; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert loaded & {"pydantic_ai", "openai", "anthropic", "google.genai", "mcp", "a2a"} == set()
 

@@ -102,7 +102,7 @@ async def test_names_are_spelled_for_the_provider_and_back(server, provider):
 
 
 @every_provider
-async def test_repeated_ids_and_broken_arguments_are_mended_on_the_way_out(server, provider):
+async def test_repeated_ids_and_broken_arguments_are_repaired_on_the_way_out(server, provider):
     broken = ['{"q": ', "[]", "[" * 5000, '{"q": "\\ud800"}', '{"q": "\\u0000"}']
     calls = [Call(id="same", name="look", arguments=text) for text in broken]
     served = server(provider)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from sayso.serialization import jsontext
-from sayso_agent.models.gateway import Models
+from sayso_agent.models.client import Models
 from sayso_agent.models.turns import Prompt, Result, ToolDefinition, UserMessage
 from sayso_domain.catalog.records import ModelRecord
 from sayso_platform.outbound.egress import Egress

@@ -68,7 +68,7 @@ def test_what_cannot_be_kept_exactly_is_refused(text):
         jsontext.parse(text)
 
 
-def test_what_must_be_kept_is_mended():
+def test_what_must_be_kept_is_repaired():
     assert jsontext.repaired({"a\x00": ["\ud800", float("nan"), 1]}) == {"a\ufffd": ["\ufffd", None, 1]}
 
 

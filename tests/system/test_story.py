@@ -95,7 +95,7 @@ def test_bad_requests_are_answered_and_hold_up_nothing(cluster_ws):
     }
     assert ("colour" in rejections["how"]["error"]["message"], rejections["how"]["context"]) == (True, {"ticket": 7})
 
-    # A rejection is final for its requestId, even if the request is mended.
+    # A rejection is final for its requestId, even if the request is corrected.
     topics.write("run-requests", request(ws, "what"), request(ws, "good"))
     updates(ws, "succeeded")
     assert [run["requestId"] for run in ws.admin.items("/runs")] == ["good"]

@@ -16,7 +16,7 @@ from sayso.serialization.jsontext import Json
 from sayso.serialization.wire import Problem
 from sayso_approvals.changes import changing
 from sayso_approvals.rules.amending import amended_input, amended_steps
-from sayso_approvals.rules.deciding import Amend, Command, Grant, Vote, decide, is_news, pass_time
+from sayso_approvals.rules.deciding import Amend, Command, Grant, Vote, check_command, decide, pass_time
 from sayso_approvals.rules.events import AmendedInput, Event
 from sayso_approvals.rules.waits import KINDS, CallWait, PlanWait, W, Wait
 from sayso_approvals.standing.rules import check_terms
@@ -60,7 +60,7 @@ class DecisionRecorder:
         }
 
     async def read(self, kind: type[W], id_: str, caller: Identity) -> Found[W]:
-        found = await self._once_asked(id_, lambda: reading.find(self._runtime.db, kind, id_))
+        found = await self._retry_until_stored(id_, lambda: reading.find(self._runtime.db, kind, id_))
         if not (found and found.wait.may_be_read_by(caller.user, caller.workspace, utcnow())):
             raise NotFound(f"There is no such {kind.family}.")
         must_cover_agent(caller.key, found.wait.agent)
@@ -69,7 +69,7 @@ class DecisionRecorder:
     async def decide(self, kind: type[W], id_: str, command: Command, caller: Identity) -> W:
         """Applies the command, and returns the wait once the change has committed."""
         request = _Request(id_, command, caller.workspace.name, caller.user.id, caller.key)
-        wait: W | None = await self._once_asked(id_, lambda: self._batchers[kind].submit(request))
+        wait: W | None = await self._retry_until_stored(id_, lambda: self._batchers[kind].submit(request))
         if wait is None:
             raise NotFound(f"There is no such {kind.family}.")
         return wait
@@ -98,7 +98,7 @@ class DecisionRecorder:
         request_digest = digest([decision.approve, [step.model_dump() for step in sent]])
         command = Amend(decision.revision, request_digest, decision.approve, decision.note)
         plan = (await self.read(PlanWait, id_, caller)).wait
-        if not is_news(plan, command, caller.user, caller.workspace, utcnow()):
+        if not check_command(plan, command, caller.user, caller.workspace, utcnow()):
             return plan
         sealer = StepSealer(self._runtime.keyring, plan.id)
         unsealed = plan.but(steps=sealer.unseal(plan.steps))
@@ -137,7 +137,7 @@ class DecisionRecorder:
         change.
         """
         keyring, call = self._runtime.keyring, (await self.read(CallWait, id_, caller)).wait
-        if not is_news(call, command, caller.user, caller.workspace, utcnow()):
+        if not check_command(call, command, caller.user, caller.workspace, utcnow()):
             return call
         sealed = call.amended_input or call.sealed_input
         real = jsontext.loads(keyring.unseal(sealed)) if sealed else call.input or {}
@@ -165,7 +165,7 @@ class DecisionRecorder:
             if (workspace := await self._runtime.catalog.fresh(name)) and not workspace.settings.paused:
                 await waits.restart_timeouts(self._runtime.db, name, workspace.paused_agents, utcnow())
 
-    async def _once_asked(self, id_: str, attempt: Callable[[], Awaitable[T | None]]) -> T | None:
+    async def _retry_until_stored(self, id_: str, attempt: Callable[[], Awaitable[T | None]]) -> T | None:
         """Retries `attempt` while a recent id is unknown, because a run can show the id before its request arrives
         here.
         """

@@ -71,7 +71,7 @@ async def _write(db: Database, keyring: Keyring, on_topic: CatalogView, *, sends
             await store.republish(tx, await store.lock(tx, name), keyring, above=versions.get(name, 0))
             await _pause(tx, name)
             if sends_content:
-                await skill_store.owe_content(tx, name)
+                await skill_store.mark_contents_for_republishing(tx, name)
     emptied_before = {workspace.name for workspace in on_topic if not workspace.users}
     forgotten = sorted(versions.keys() - {*names, *emptied_before})
     async with db.transaction() as tx:

@@ -13,7 +13,7 @@ from sayso.cli.amending import amend_call_in_editor, read_input
 from sayso.cli.call_tables import call_table, decide_together, report
 from sayso.cli.cards import approval_card
 from sayso.cli.exits import Code, for_code
-from sayso.cli.output import AsJson, Limit, brief, moment, print_json, say, show, show_table, status
+from sayso.cli.output import AsJson, Limit, brief, format_time, print_json, say, show, show_table, status
 from sayso.cli.text import counted
 from sayso.cli.times import seconds_of
 from sayso.client import Client
@@ -198,7 +198,7 @@ def list_standing(
             f"{each.agent or 'the Actions API'}, for {each.requester}",
             each.when or "",
             f"{each.calls} of {each.max_calls}" if each.max_calls else str(each.calls),
-            moment(each.ended_at or each.expires_at),
+            format_time(each.ended_at or each.expires_at),
         )
         for each in found
     ]

@@ -13,7 +13,7 @@ from sayso.api.audit import AuditItem, Checkpoint, Head, Verification
 from sayso.api.events import AuditEvent
 from sayso.chain import ChainCheck
 from sayso.cli.exits import Code
-from sayso.cli.output import AsJson, moment, print_json, say, show_table
+from sayso.cli.output import AsJson, format_time, print_json, say, show_table
 from sayso.cli.text import counted
 from sayso.cli.times import Time
 from sayso.client import Client
@@ -130,7 +130,13 @@ def verify(
 
 def show_events(items: Iterable[AuditItem]) -> None:
     rows = [
-        (str(i.sequence), moment(i.event.time), i.event.type.removeprefix("sayso."), i.event.data["actor"], _about(i))
+        (
+            str(i.sequence),
+            format_time(i.event.time),
+            i.event.type.removeprefix("sayso."),
+            i.event.data["actor"],
+            _about(i),
+        )
         for i in items
     ]
     show_table(["#", "Time", "Event", "Actor", "About"], rows, empty="No events.")

@@ -11,7 +11,7 @@ from sayso.api.approvals import Approval, ApproverGroup
 from sayso.api.plan_wording import Code, StepWording, Words
 from sayso.api.plans import Plan, PlanAmendment, PlanStep
 from sayso.api.runs import Step
-from sayso.cli.output import as_json, brief, console, facts, moment, status, styled
+from sayso.cli.output import as_json, brief, console, facts, format_time, status, styled
 from sayso.cli.text import counted
 from sayso.serialization.jsontext import Json
 
@@ -37,7 +37,7 @@ def plan_card(plan: Plan, amendments: Iterable[PlanAmendment] = ()) -> Panel:
         *(_amendment(each) for each in amendments if each.revision <= plan.revision),
         *_people(plan),
         ("Note", plan.note),
-        ("Expires", moment(plan.expires_at) if plan.status == "pending" else None),
+        ("Expires", format_time(plan.expires_at) if plan.status == "pending" else None),
         ("Id", plan.id),
     ]
     why = [styled((plan.rationale, "italic"))] if plan.rationale else []
@@ -65,7 +65,7 @@ def approval_card(approval: Approval, step: Step | None = None) -> Panel:
         *(_outcome(approval, step) if step else ()),
         *_people(approval),
         ("Note", approval.note),
-        ("Expires", None if approval.resolution else moment(approval.expires_at)),
+        ("Expires", None if approval.resolution else format_time(approval.expires_at)),
         ("Id", approval.id),
     ]
     revision = f" · revision {approval.revision}" if approval.revision > 1 else ""
@@ -148,7 +148,7 @@ def _outcome(approval: Approval, step: Step) -> Iterator[tuple[str, str | Text |
 
 
 def _amendment(amendment: PlanAmendment) -> tuple[str, Text]:
-    lines = [f"by {amendment.user or 'a deleted user'}, {moment(amendment.at)}"]
+    lines = [f"by {amendment.user or 'a deleted user'}, {format_time(amendment.at)}"]
     for change in amendment.changes:
         values = " → ".join(value for value in (change.before, change.after) if value is not None)
         lines.append(f"{f'step {change.step}, ' if change.step else ''}{change.what}: {values}")
@@ -160,7 +160,7 @@ def _people(asked: Plan | Approval) -> Iterator[tuple[str, str]]:
     yield "Approvers", approvers(asked.approvers)
     if asked.escalates_at:
         waiting = [group.escalate_to for group in asked.approvers if group.escalate_to and not group.escalated]
-        yield "Escalates", f"from {moment(asked.escalates_at)}, to {approvers(waiting)}"
+        yield "Escalates", f"from {format_time(asked.escalates_at)}, to {approvers(waiting)}"
     for vote in asked.votes:
         voter = f"{vote.user}, for {vote.on_behalf_of}" if vote.on_behalf_of else vote.user
         via = f" via {vote.via}" if vote.via else ""

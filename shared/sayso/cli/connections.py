@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sayso.cli.output import AsJson, moment, print_json, say, show_table
+from sayso.cli.output import AsJson, format_time, print_json, say, show_table
 from sayso.client import Client
 from sayso.errors import Invalid, NotFound
 
@@ -20,7 +20,7 @@ def list_connections(user: Whose = None, json: AsJson = False) -> None:
     """List the credentials, and which of them you have signed in to."""
     with Client() as client:
         found = list(client.connections.list(user=user))
-    rows = [(each.name, each.user or "The workspace", moment(each.connected_at) or "No") for each in found]
+    rows = [(each.name, each.user or "The workspace", format_time(each.connected_at) or "No") for each in found]
     return print_json(found) if json else show_table(["Name", "For", "Connected"], rows, empty="No credentials.")
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from sayso.api.history import ItemChange
-from sayso.cli.output import AsJson, Limit, as_json, moment, print_json, say, status
+from sayso.cli.output import AsJson, Limit, as_json, format_time, print_json, say, status
 from sayso.cli.times import Time
 from sayso.client import Client
 from sayso.line_diff import are_long_texts, changed_lines
@@ -33,7 +33,7 @@ def history(
     if json:
         return print_json(entries)
     for entry in entries:
-        who = ((moment(entry.at), "dim"), f" {entry.actor} ", status(entry.change))
+        who = ((format_time(entry.at), "dim"), f" {entry.actor} ", status(entry.change))
         say(*who, (f" {entry.list} ", "dim"), entry.name, (f" via {entry.via}" if entry.via else "", "dim"))
         show_fields(entry)
     return None if entries else say(("No changes.", "dim"))

@@ -130,9 +130,9 @@ class InteractiveRun:
                 self._seen.add(wait.id)
                 match wait.kind:
                     case "plan":
-                        self._attend_plan(wait.id)
+                        self._prompt_for_plan(wait.id)
                     case "approval":
-                        self._attend_call(wait.id)
+                        self._prompt_for_call(wait.id)
                     case "connection":
                         say(
                             f"It waits for a sign-in to {wait.name}: ",
@@ -142,7 +142,7 @@ class InteractiveRun:
                         if wait is next(each for each in run.waiting_on if each.kind == "pause"):
                             say(("It waits, because an admin has paused its agent or the workspace.", "yellow"))
                     case _:
-                        self._attend_question(run, wait)
+                        self._prompt_for_question(run, wait)
 
     def _decide_groups(self, run: Run) -> None:
         """Several calls of one action are asked about once, as a table."""
@@ -156,7 +156,7 @@ class InteractiveRun:
                 show(call_table(group))
                 decide_together(self.client, group)
 
-    def _attend_plan(self, plan_id: str) -> None:
+    def _prompt_for_plan(self, plan_id: str) -> None:
         shown = 0
         # An amendment, from here or from elsewhere, is a new revision to look at.
         while (plan := self.client.plans.get(plan_id)).status == "pending" and plan.revision > shown:
@@ -168,7 +168,7 @@ class InteractiveRun:
             with _settling():
                 self.decide_plan(plan)
 
-    def _attend_call(self, approval_id: str) -> None:
+    def _prompt_for_call(self, approval_id: str) -> None:
         shown = 0
         while not (approval := self.client.approvals.get(approval_id)).resolution and approval.revision > shown:
             shown = approval.revision
@@ -180,7 +180,7 @@ class InteractiveRun:
                 self.decide_call(approval)
                 return
 
-    def _attend_question(self, run: Run, wait: Wait) -> None:
+    def _prompt_for_question(self, run: Run, wait: Wait) -> None:
         def still_asked() -> bool:
             with suppress(Unavailable):
                 return any(other.id == wait.id for other in self.client.runs.get(run.id).waiting_on)

@@ -7,7 +7,7 @@ import typer
 
 from sayso.api.catalog import SCOPES, Key
 from sayso.cli.options import json_object
-from sayso.cli.output import AsJson, brief, moment, print_json, say, show_table, status, warn
+from sayso.cli.output import AsJson, brief, format_time, print_json, say, show_table, status, warn
 from sayso.client import Client
 
 commands = typer.Typer()
@@ -56,7 +56,15 @@ def list_keys(user: str | None = None, json: AsJson = False) -> None:
     if json:
         return print_json(found)
     rows = [
-        (key.id, key.user, key.name or "", moment(key.created_at), moment(key.expires_at), _limits(key), status(state))
+        (
+            key.id,
+            key.user,
+            key.name or "",
+            format_time(key.created_at),
+            format_time(key.expires_at),
+            _limits(key),
+            status(state),
+        )
         for key in found
         for state in ["expired" if key.expired else "in use here" if key.current else ""]
     ]

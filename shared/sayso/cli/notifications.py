@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sayso.api.notifications import ReceiverStatus, slack_manifest
-from sayso.cli.output import AsJson, moment, print_json, say, show_table
+from sayso.cli.output import AsJson, format_time, print_json, say, show_table
 from sayso.client import Client
 from sayso.client.session import segment
 from sayso.errors import SaysoError
@@ -52,6 +52,6 @@ def _audience(receiver: ReceiverStatus) -> str:
 
 def _state(receiver: ReceiverStatus) -> str:
     if receiver.is_failing:
-        paused = f" It is paused until {moment(receiver.paused_until)}." if receiver.paused_until else ""
-        return f"Failed at {moment(receiver.last_failed_at)}. {receiver.last_failure}{paused}"
-    return f"Last sent at {moment(receiver.last_sent_at)}" if receiver.last_sent_at else "Nothing sent yet"
+        paused = f" It is paused until {format_time(receiver.paused_until)}." if receiver.paused_until else ""
+        return f"Failed at {format_time(receiver.last_failed_at)}. {receiver.last_failure}{paused}"
+    return f"Last sent at {format_time(receiver.last_sent_at)}" if receiver.last_sent_at else "Nothing sent yet"

@@ -60,7 +60,7 @@ def status(word: str) -> Text:
     return styled((word, _STYLES.get(word, "")))
 
 
-def moment(time: datetime | None) -> str:
+def format_time(time: datetime | None) -> str:
     return f"{time.astimezone():%Y-%m-%d %H:%M:%S}" if time else ""
 
 

@@ -9,7 +9,7 @@ import typer
 from rich.progress import Progress
 
 from sayso.api.policy import BudgetUse, PolicyTrial, TrialProgress
-from sayso.cli.output import AsJson, brief, console, moment, print_json, say, show_table, warn
+from sayso.cli.output import AsJson, brief, console, format_time, print_json, say, show_table, warn
 from sayso.cli.text import counted
 from sayso.cli.times import spelled_out
 from sayso.client import Client
@@ -100,5 +100,5 @@ def show_trial(trial: PolicyTrial, seconds: float) -> None:
         say()
         say("The latest of them, each with the id of its run:")
         latest = trial.changed[: -_MOST_CALLS_SHOWN - 1 : -1]
-        rows = [(call.run_id, moment(call.at), call.action, call.before, call.after) for call in latest]
+        rows = [(call.run_id, format_time(call.at), call.action, call.before, call.after) for call in latest]
         show_table(["Id", "Time", "Action", "Today", "With this file"], rows)

@@ -18,7 +18,7 @@ from sayso.cli.output import (
     as_json,
     brief,
     facts,
-    moment,
+    format_time,
     print_json,
     say,
     show,
@@ -115,7 +115,7 @@ def list_runs(
         )
     if json:
         return print_json(found)
-    rows = [(r.id, status(r.status), _name(r), r.user, moment(r.created_at), brief(r.input, 40)) for r in found]
+    rows = [(r.id, status(r.status), _name(r), r.user, format_time(r.created_at), brief(r.input, 40)) for r in found]
     return show_table(["Id", "Status", "Agent", "User", "Started", "Input"], rows, empty="No runs.")
 
 
@@ -133,8 +133,8 @@ def show_run(run_id: RunId, json: AsJson = False) -> None:
         ("Context", as_json(run.context) if run.context else None),
         ("Conversation", run.conversation_id),
         ("Parent", run.parent_run_id),
-        ("Started", moment(run.created_at)),
-        ("Ended", moment(run.finished_at)),
+        ("Started", format_time(run.created_at)),
+        ("Ended", format_time(run.finished_at)),
         *(("Waits on", f"{wait.kind} {wait.id} {wait.question or wait.url or ''}") for wait in run.waiting_on),
         ("Calls", (run.calls and run.calls.in_words) or None),
         ("Cancelled by", run.cancelled_by),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sayso.cli.output import AsJson, Limit, moment, print_json, say, show_table, warn
+from sayso.cli.output import AsJson, Limit, format_time, print_json, say, show_table, warn
 from sayso.cli.skill_files import SkillName
 from sayso.cli.text import prose
 from sayso.client import Client
@@ -22,7 +22,7 @@ def versions(name: SkillName, limit: Limit = 20, json: AsJson = False) -> None:
     rows = [
         (
             str(each.version),
-            moment(each.created_at),
+            format_time(each.created_at),
             each.created_by,
             ", ".join(f"{c.name} {c.change}" for c in each.changes),
         )

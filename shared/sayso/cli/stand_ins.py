@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sayso.cli.output import AsJson, moment, print_json, say, show_table
+from sayso.cli.output import AsJson, format_time, print_json, say, show_table
 from sayso.cli.times import time_of
 from sayso.client import Client
 
@@ -28,7 +28,7 @@ def set_stand_in(
         made = client.stand_ins.set(user, until, on_behalf_of=on_behalf_of)
     if json:
         return print_json(made)
-    return say(f"{made.user} stands in for {made.on_behalf_of} until {moment(made.until)}.")
+    return say(f"{made.user} stands in for {made.on_behalf_of} until {format_time(made.until)}.")
 
 
 @stand_in.command()
@@ -46,5 +46,5 @@ def list_stand_ins(json: AsJson = False) -> None:
         found = client.stand_ins.list.all()
     if json:
         return print_json(found)
-    rows = [(each.user, each.on_behalf_of, moment(each.until)) for each in found]
+    rows = [(each.user, each.on_behalf_of, format_time(each.until)) for each in found]
     return show_table(["Stand-in", "For", "Until"], rows, empty="No stand-ins.")

@@ -52,7 +52,7 @@ def parse_markdown(raw: bytes, source: str = SKILL_MD, files: Mapping[str, bytes
         stated=frozenset(header.values),
     )
     skill.warnings[:0] = script_warnings(skill, source)
-    skill.warnings.extend(_doubts(skill, header))
+    skill.warnings.extend(_warnings_about(skill, header))
     if (more := len(skill.warnings) - _MAX_WARNINGS) > 0:
         skill.warnings[_MAX_WARNINGS:] = [f"{source}: {more} more warnings."]
     return skill
@@ -114,7 +114,7 @@ def _names(header: Header, key: str) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def _doubts(skill: SkillFile, header: Header) -> list[str]:
+def _warnings_about(skill: SkillFile, header: Header) -> list[str]:
     """Returns warnings about values that were read correctly but are probably not what the author meant."""
     actions = set(skill.actions)
     doubts = [

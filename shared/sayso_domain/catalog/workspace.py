@@ -90,12 +90,12 @@ class Workspace:
     def budgets_for(self, action: str) -> list[records.BudgetRecord]:
         return self.remember(("budgets", action), lambda: self._budget_index.matching(action)) if self.budgets else []
 
-    def remember(self, key: Hashable, work_out: Callable[[], T]) -> T:
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Caches a value that depends only on this workspace and `key`."""
         try:
             value: T = self._remembered[key]
         except KeyError:
             if len(self._remembered) >= _MOST_REMEMBERED:
                 self._remembered.clear()
-            value = self._remembered[key] = work_out()
+            value = self._remembered[key] = compute()
         return value

@@ -74,7 +74,7 @@ def _input_fault(subject: str, read: _Read, actions: Sequence[ActionRecord], tes
 
 
 def _shape_of(workspace: Workspace, variable: str) -> Shape:
-    def work_out() -> Shape:
+    def compute() -> Shape:
         if variable == "call":
             action = {"type": "string", "enum": [*workspace.actions, *workspace.agents]}
             return Shape.of({"type": "object", "properties": {"action": action, "input": {}}})
@@ -84,7 +84,7 @@ def _shape_of(workspace: Workspace, variable: str) -> Shape:
         names = [*workspace.users] if variable == "user" else [*workspace.agents, ""]
         return Shape.of({"type": "string", "enum": names})
 
-    return workspace.remember(("shape", variable), work_out)
+    return workspace.remember(("shape", variable), compute)
 
 
 def _missing_field(read: _Read, shape: Shape) -> str | None:

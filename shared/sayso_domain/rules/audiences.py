@@ -11,11 +11,11 @@ def audience_of(workspace: Workspace, receiver: NotificationRecord) -> list[User
     def is_named(user: UserRecord) -> bool:
         return user.name in receiver.users or not set(user.roles).isdisjoint(receiver.roles)
 
-    def work_out() -> list[UserRecord]:
+    def compute() -> list[UserRecord]:
         active = [user for user in workspace.users.values() if user.status == "Active"]
         return list(filter(is_named, active)) if receiver.users or receiver.roles else active
 
-    return workspace.remember(("audience", receiver.id), work_out)
+    return workspace.remember(("audience", receiver.id), compute)
 
 
 def concerns(receiver: NotificationRecord, electorate: Electorate) -> bool:

@@ -43,21 +43,21 @@ def is_available(agent: AgentRecord, user: UserRecord, skill: SkillRecord) -> bo
 def available_skills(workspace: Workspace, agent: AgentRecord, user: UserRecord) -> Sequence[SkillRecord]:
     """Returns the skills that this user may use with this agent, sorted by name."""
 
-    def work_out() -> list[SkillRecord]:
+    def compute() -> list[SkillRecord]:
         # Only the granted skills are examined if possible, since a workspace may have thousands.
         names: Iterable[str] = workspace.skills if agent.accepts_skills == "All" else agent.granted_skills
         candidates = (workspace.skills[name] for name in sorted(names) if name in workspace.skills)
         return [skill for skill in candidates if is_available(agent, user, skill)]
 
-    return workspace.remember(("available", agent.id, user.id), work_out)
+    return workspace.remember(("available", agent.id, user.id), compute)
 
 
 def self_activatable_skills(workspace: Workspace, agent: AgentRecord, user: UserRecord) -> Sequence[SkillRecord]:
-    def work_out() -> list[SkillRecord]:
+    def compute() -> list[SkillRecord]:
         available = available_skills(workspace, agent, user)
         return [skill for skill in available if all(gate.passes for gate in self_activation_gates(agent, skill))]
 
-    return workspace.remember(("self-activatable", agent.id, user.id), work_out)
+    return workspace.remember(("self-activatable", agent.id, user.id), compute)
 
 
 def joins_run(member: ActionRecord | AgentRecord, user: UserRecord, *, vouched: bool) -> bool:

@@ -85,7 +85,7 @@ class Database:
                 await connection.execute(self._pool.begin)
             tx = Transaction(connection)
             yield tx
-            outbox_row = tx.seal()
+            outbox_row = tx.to_outbox_row()
             sent = await tx.one(_TO_OUTBOX, **outbox_row) if tx.envelopes else None
             faults.reach(Fault.BEFORE_COMMIT, self.service)
             with outages:
@@ -106,7 +106,7 @@ class Database:
         none otherwise; every write in `change` must depend on it. `answer` holds the rows to return, and has at least
         one if the write is allowed. Each returned row also has a boolean column `allowed`.
         """
-        outbox_row = outgoing.seal()
+        outbox_row = outgoing.to_outbox_row()
         faults.reach(Fault.BEFORE_COMMIT, self.service)
         rows = await self.rows(_with_outbox(change), **parameters, **outbox_row, sends=bool(outgoing.envelopes))
         if rows and rows[0].outbox_id:

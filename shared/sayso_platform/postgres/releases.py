@@ -10,10 +10,10 @@ _CONNECTED = """
 """
 
 
-async def first_release_is_at_work(db: Database) -> bool:
+async def first_release_is_running(db: Database) -> bool:
     return bool(await db.rows(_CONNECTED))
 
 
 async def may_seal(db: Database) -> bool:
     """Release 0.1.0 cannot read sealed `writeOnly` values, so they are sealed only once its last replica has gone."""
-    return not await first_release_is_at_work(db)
+    return not await first_release_is_running(db)

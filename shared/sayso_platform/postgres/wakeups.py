@@ -29,7 +29,7 @@ class Watch:
         self._heard: list[Any] = []
         self._woken = asyncio.Event()
 
-    def hear(self, detail: Any) -> None:
+    def receive(self, detail: Any) -> None:
         self._heard.append(detail)
         self._woken.set()
 
@@ -64,12 +64,12 @@ class Wakeups:
 
         If the wake-up is not urgent, other replicas get it a little later, together with others.
         """
-        self.tell(key, detail)
+        self.send_locally(key, detail)
         self._forward(key, None, urgent=urgent)
 
     def broadcast(self, key: str, text: str) -> None:
         """Listeners everywhere get the text, which is at most a few kilobytes."""
-        self.tell(key, text)
+        self.send_locally(key, text)
         self._forward(key, text)
 
     @contextmanager
@@ -86,14 +86,14 @@ class Wakeups:
     def watch(self, key: str) -> Iterator[Watch]:
         """Collects the key's wake-ups. Enter it before you read the state, so that no change is missed in between."""
         watch = Watch()
-        with self.listening(key, watch.hear):
+        with self.listening(key, watch.receive):
             yield watch
 
     def wake_all(self) -> None:
         for key in list(self._listeners):
-            self.tell(key, None)
+            self.send_locally(key, None)
 
-    def tell(self, key: str, detail: Any = None) -> None:
+    def send_locally(self, key: str, detail: Any = None) -> None:
         """Wakes the key's listeners in this process only."""
         for listener in self._listeners.get(key, ()):
             listener(detail)
@@ -129,7 +129,7 @@ class Wakeups:
         def received(_connection: object, pid: int, _channel: str, payload: object) -> None:
             if pid != own_pid:
                 for key, text in jsontext.loads(str(payload)):
-                    self.tell(key, text)
+                    self.send_locally(key, text)
 
         connection.add_termination_listener(lambda _: self._pending.set())
         await connection.add_listener(self._channel, received)

@@ -85,8 +85,11 @@ class TextSubscriber:
         self._asked_at = 0.0
 
     @contextmanager
-    def subscribed(self, hear: Callable[[str | None], None]) -> Iterator[None]:
-        with self._wakeups.listening(f"text {self._run_id}", hear), self._wakeups.listening(self._reply_key, hear):
+    def subscribed(self, listener: Callable[[str | None], None]) -> Iterator[None]:
+        with (
+            self._wakeups.listening(f"text {self._run_id}", listener),
+            self._wakeups.listening(self._reply_key, listener),
+        ):
             if not self._resumed:
                 self._ask()
             yield

@@ -61,7 +61,7 @@ class SessionDriver(Driver):
         self._views: list[Call] = []
         self._marks: list[str] = []
         self._receipts_here: list[Receipt] = []
-        self._cut: forgetting.Cut | None = None
+        self._compaction: forgetting.Compaction | None = None
         held.by_run[tree.root.id] = self
         if not tree.root.ended:
             held.by_session[self._session_id] = self
@@ -167,10 +167,12 @@ class SessionDriver(Driver):
         self._history += [Placed(seq, position, record) for position, record in enumerate(records)]
         self._records_since_checkpoint += len(records)
         is_due = self._records_since_checkpoint >= (1 if entry.advance.suspends else _RECORDS_BETWEEN_CHECKPOINTS)
-        self._cut = forgetting.cut(tree, self._session, self._history) if is_due and not tree.root.ended else None
-        if self._cut:
-            text = self._cut.checkpoint.model_dump_json()
-            entries = f"{{{','.join(map(str, self._cut.checkpoint.needed))}}}"
+        self._compaction = (
+            forgetting.compact(tree, self._session, self._history) if is_due and not tree.root.ended else None
+        )
+        if self._compaction:
+            text = self._compaction.checkpoint.model_dump_json()
+            entries = f"{{{','.join(map(str, self._compaction.checkpoint.needed))}}}"
             yield store.CheckpointRow(
                 tree.root.id, seq, entries, self._runtime.keyring.seal(text) if tree.denied else text
             )
@@ -194,9 +196,9 @@ class SessionDriver(Driver):
                 wakeups.send(f"receipt {receipt.request_id}")
         if answers_here and not suspended:
             self._linger()
-        if self._cut:
-            forgetting.forget(self.tree, self._session, self._cut)
-            self._history, self._records_since_checkpoint = self._cut.needed, 0
+        if self._compaction:
+            forgetting.forget(self.tree, self._session, self._compaction)
+            self._history, self._records_since_checkpoint = self._compaction.needed, 0
             self._stored = {run_id: each for run_id, each in self._stored.items() if run_id in self.tree.runs}
             self._prompters = {run_id: each for run_id, each in self._prompters.items() if run_id in self.tree.runs}
 

@@ -163,7 +163,7 @@ class Sessions:
         """If nobody holds the session, this process takes it. Otherwise its holder leaves the receipt in a table."""
         runtime, sent_at = self._runtime, _now()
         with runtime.wakeups.watch(f"receipt {request.id}") as watch:
-            receipt.add_done_callback(watch.hear)
+            receipt.add_done_callback(watch.receive)
             if not await self._worker.deliver([(run_id, sealed_mail(runtime.keyring, request))]):
                 return Receipt(request.id, "ended", request.joins if isinstance(request, CallRequested) else None)
             while not (runtime.stopping.is_set() and _now() > sent_at + _STOPPING_SECONDS):

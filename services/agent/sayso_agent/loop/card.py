@@ -16,7 +16,7 @@ _RISKS = ("low", "medium", "high")
 
 
 def capability_of(workspace: Workspace, tool: Tool, *, had_unknown_outcome: bool = False) -> Capability:
-    def work_out() -> Capability:
+    def compute() -> Capability:
         if action := tool.action:
             return Capability(
                 input_schema=tool.rules.source,
@@ -38,7 +38,7 @@ def capability_of(workspace: Workspace, tool: Tool, *, had_unknown_outcome: bool
             reach=sorted(action.name for action in reach),
         )
 
-    return workspace.remember(("capability", tool.name, had_unknown_outcome), work_out)
+    return workspace.remember(("capability", tool.name, had_unknown_outcome), compute)
 
 
 def _may_ask(workspace: Workspace, action: ActionRecord) -> bool:

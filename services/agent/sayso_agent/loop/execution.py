@@ -8,7 +8,7 @@ from sayso_agent.loop import calls, undoing
 from sayso_agent.loop.binding import Binding
 from sayso_agent.loop.records import PlanStepMoved
 from sayso_agent.loop.state import Run
-from sayso_agent.loop.step_inputs import place_in_plan, work_out
+from sayso_agent.loop.step_inputs import evaluate_inputs, place_in_plan
 from sayso_agent.loop.toolbox import shown_input
 from sayso_agent.loop.transition import Transition
 
@@ -22,7 +22,7 @@ async def advance(transition: Transition, binding: Binding) -> bool:
     step = steps[0]
     if binding.use_of(step.id).is_touched or not binding.is_usable(step):
         return False
-    if not await work_out(transition, binding, step):
+    if not await evaluate_inputs(transition, binding, step):
         return True
     place, name = place_in_plan(transition, binding, step), step.capability or ""
     if step.for_each:

@@ -54,7 +54,7 @@ class Checkpoint(Wire):
     last_forgotten_at: float
 
 
-class Cut(NamedTuple):
+class Compaction(NamedTuple):
     """What a session can forget at one moment, and what it must keep."""
 
     checkpoint: Checkpoint
@@ -63,7 +63,7 @@ class Cut(NamedTuple):
     """The steps to drop from memory."""
 
 
-def cut(tree: RunTree, session: Session, history: Sequence[Placed]) -> Cut:
+def compact(tree: RunTree, session: Session, history: Sequence[Placed]) -> Compaction:
     """Divides the state into what to keep and what to drop.
 
     `history` holds every record that the tree was built from.
@@ -87,7 +87,7 @@ def cut(tree: RunTree, session: Session, history: Sequence[Placed]) -> Cut:
         **{name: getattr(tree.root, name) for name in _ROOT_TOTALS},
         **{name: getattr(session, name) for name in _SESSION_TOTALS},
     )
-    return Cut(checkpoint, needed, dropped)
+    return Compaction(checkpoint, needed, dropped)
 
 
 def _is_kept(tree: RunTree, step: Step, kept: set[Step]) -> bool:
@@ -132,8 +132,8 @@ def _needed_records(tree: RunTree, session: Session, history: Iterable[Placed], 
             yield placed
 
 
-def forget(tree: RunTree, session: Session, cut: Cut) -> None:
-    for step in cut.steps:
+def forget(tree: RunTree, session: Session, compaction: Compaction) -> None:
+    for step in compaction.steps:
         del tree.steps[step.id]
         if step.child_run:
             del tree.runs[step.child_run.id]
@@ -141,8 +141,8 @@ def forget(tree: RunTree, session: Session, cut: Cut) -> None:
     # Once a policy condition has read all the calls, they are kept, because it is likely to read them again.
     if not session.keeps_calls:
         _set_calls(tree, [call for call in tree.calls if call.id in tree.steps])
-        session.forgotten_calls = Counter(cut.checkpoint.forgotten_calls)
-    session.last_forgotten_at = cut.checkpoint.last_forgotten_at
+        session.forgotten_calls = Counter(compaction.checkpoint.forgotten_calls)
+    session.last_forgotten_at = compaction.checkpoint.last_forgotten_at
 
 
 def restore(tree: RunTree, checkpoint: Checkpoint) -> None:

@@ -257,7 +257,7 @@ def evolve(tree: RunTree, record: Record) -> None:
         case records.DatabaseRestored():
             _restore(tree)
         case records.CallMayRepeat():
-            _doubt(tree, record)
+            _mark_outcome_unknown(tree, record)
         case records.NewerFormat():
             pass
         case records.PlanClosed():
@@ -397,7 +397,7 @@ def _restore(tree: RunTree) -> None:
         call.attempts.may_repeat = False
 
 
-def _doubt(tree: RunTree, record: records.CallMayRepeat) -> None:
+def _mark_outcome_unknown(tree: RunTree, record: records.CallMayRepeat) -> None:
     attempts = tree.steps[record.step].attempts
     assert attempts
     attempts.unknown_causes.pop(None, None)  # So that it becomes the latest cause.

@@ -41,10 +41,10 @@ async def step_for(transition: Transition, place: Place, name: str, input: Json 
     if parent and parent.binding is binding and binding.runs_to_the_end and slot is not None:
         is_item = parent.type == "ForEach"
         step = binding.step(parent.began.plan_step or "") if is_item else binding.steps[slot]
-        # `work_out` has checked the constraint of each input that sayso sends itself.
+        # `evaluate_inputs` has checked the constraint of each input that sayso sends itself.
         return step if binding.is_usable(step) and binding.fits(step, input, slot if is_item else 0) else None
     for step in binding.usable_steps(name):
-        if step.for_each or (step.must_be_worked_out and not await work_out(transition, binding, step)):
+        if step.for_each or (step.must_be_worked_out and not await evaluate_inputs(transition, binding, step)):
             continue
         if await meets_step(transition, binding, step, input):
             return step
@@ -63,7 +63,7 @@ async def meets_step(transition: Transition, binding: Binding, step: BoundStep, 
     return True
 
 
-async def work_out(transition: Transition, binding: Binding, step: BoundStep) -> bool:
+async def evaluate_inputs(transition: Transition, binding: Binding, step: BoundStep) -> bool:
     """Evaluates the step's expressions, unless that has been done. Returns False if the step is skipped or blocked."""
     if not step.has_expressions or binding.use_of(step.id).values is not None:
         return True

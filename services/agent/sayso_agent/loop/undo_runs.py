@@ -23,7 +23,7 @@ from sayso_domain.rules.undo import undoing_input
 _MOST_BYTES = limits.PLAN_BYTES // 2 + limits.CALL_INPUT_BYTES // 2
 
 
-class _Left(Exception):
+class _CannotUndo(Exception):
     """Its arguments are the `reason` and the `message` of a call that is not undone."""
 
 
@@ -52,12 +52,12 @@ async def request_for(
         try:
             if call.status == "unknown" or call.id in undoings:
                 whose = "Its outcome" if call.status == "unknown" else "The outcome of an earlier undoing"
-                raise _Left("unknown_outcome", f"{whose} is unknown.")
+                raise _CannotUndo("unknown_outcome", f"{whose} is unknown.")
             step = await _undoing_step(evaluator, workspace, call, len(steps) + 1, user_id != ended.request.user_id)
             if (size := size + len(jsontext.dumps(step).encode())) > _MOST_BYTES or len(steps) == MOST_UNDO_STEPS:
-                raise _Left("too_many", "It does not fit in this plan. Undo the run again afterwards.")
+                raise _CannotUndo("too_many", "It does not fit in this plan. Undo the run again afterwards.")
             steps.append(step)
-        except _Left as left:
+        except _CannotUndo as left:
             not_undoable.append(NotUndoable(step_id=call.id, name=call.name, reason=left.args[0], message=left.args[1]))
     return UndoRequested(steps=steps, not_undoable=not_undoable)
 
@@ -67,22 +67,22 @@ async def _undoing_step(
 ) -> BoundStep:
     action = workspace.actions.get(call.name)
     if not (action and action.undo and (undoing := workspace.actions.get(action.undo.action))):
-        raise _Left("no_undo", f"{call.name} has no undo.")
+        raise _CannotUndo("no_undo", f"{call.name} has no undo.")
     if undoing.status != "Active":
-        raise _Left("no_undo", f"{undoing.name}, which undoes it, is deprecated.")
+        raise _CannotUndo("no_undo", f"{undoing.name}, which undoes it, is deprecated.")
     if undoing.caller:
-        raise _Left("no_undo", f"{undoing.name}, which undoes it, can only be carried out by an external agent.")
+        raise _CannotUndo("no_undo", f"{undoing.name}, which undoes it, can only be carried out by an external agent.")
     # The step says which credential the call used, since the action may have been given another one since then.
     if is_anothers and (personal := call.began.own_credential or per_user_credential(workspace, undoing)):
-        raise _Left("other_credential", f"It needs the {personal} account of the run's user, who must undo it.")
+        raise _CannotUndo("other_credential", f"It needs the {personal} account of the run's user, who must undo it.")
     try:
         input = await undoing_input(evaluator, action, undoing, call.input, call.output)
     except NoValue as error:
-        raise _Left("blocked", f"Its {error}.") from None
+        raise _CannotUndo("blocked", f"Its {error}.") from None
     if len(jsontext.dumps(input).encode()) > limits.CALL_INPUT_BYTES:
-        raise _Left("blocked", f"The input for {undoing.name} is too large.")
+        raise _CannotUndo("blocked", f"The input for {undoing.name} is too large.")
     if cause := await undoing.input_rules.validation_error(evaluator, input):
-        raise _Left("blocked", f"The input does not fit {undoing.name}: {cause}.")
+        raise _CannotUndo("blocked", f"The input does not fit {undoing.name}: {cause}.")
     summary = f"Undo {call.name} {jsontext.cut(jsontext.dumps(call.began.input), 200)}"
     return BoundStep(id=str(number), summary=summary, capability=undoing.name, input=input, undoes=call.id)
 

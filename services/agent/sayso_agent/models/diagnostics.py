@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from sayso_agent.models.gateway import Models
+from sayso_agent.models.client import Models
 from sayso_agent.models.turns import ModelError, Prompt, UserMessage
 from sayso_domain.catalog.records import ModelRecord
 from sayso_domain.catalog.workspace import Workspace

@@ -159,8 +159,10 @@ class _Rewriter:
         name = self._names[id(target)]
         if self._recursive or self._definitions[name] is not None:
             return {"$ref": f"#/$defs/{name}"} | beside
-        said = f"{beside.get('description', '')} It has the same form as the {name} that holds it.".strip()
-        return {"description": said} | ({"type": "object", "properties": {}} if target.get("type") == "object" else {})
+        description = f"{beside.get('description', '')} It has the same form as the {name} that holds it.".strip()
+        return {"description": description} | (
+            {"type": "object", "properties": {}} if target.get("type") == "object" else {}
+        )
 
     def target(self, schema: Json) -> Any:
         """What the schema's `$ref` refers to, or None."""

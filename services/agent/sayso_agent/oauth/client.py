@@ -85,10 +85,10 @@ class OAuth:
                     answer = await client.fetch_token(provider.token_url, grant_type=grant_type, **form)
             return _tokens(provider, answer, asked_at)
         except AuthlibBaseError as error:
-            said = redacted(f"{error.error}: {error.description}".rstrip(": ."), [secret or "", *grant.values()])
+            reason = redacted(f"{error.error}: {error.description}".rstrip(": ."), [secret or "", *grant.values()])
             has_ended = error.error in _ENDED or (provider.is_registered and error.error in _UNKNOWN_CLIENT)
             kind = GrantEnded if has_ended and grant_type == "refresh_token" else ProviderError
-            raise kind(f"The OAuth provider refused ({jsontext.storable(said)[:300]}).") from None
+            raise kind(f"The OAuth provider refused ({jsontext.storable(reason)[:300]}).") from None
         except httpx2.HTTPStatusError as error:
             raise ProviderError(f"The OAuth provider answered HTTP {error.response.status_code}.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError) as error:

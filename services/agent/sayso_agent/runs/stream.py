@@ -27,7 +27,7 @@ async def stream(
     wakeups, root_id, run_id = runtime.wakeups, found.root_id, found.run.id
     entry, place, look = min(seen, _PAST_EVERY_PLACE), _PAST_EVERY_PLACE, True
     live_text = TextSubscriber(wakeups, run_id, resumed=seen > 0)
-    with wakeups.watch(f"steps {root_id}") as watch, live_text.subscribed(watch.hear), suppress(SaysoError):
+    with wakeups.watch(f"steps {root_id}") as watch, live_text.subscribed(watch.receive), suppress(SaysoError):
         while _still_authorized(runtime, caller):
             if look:
                 await store.catch_up(root_id)
@@ -38,7 +38,7 @@ async def stream(
                     del events
                     # Text that came during the read goes first, since these events may end the run.
                     if None in (heard := watch.take()):
-                        watch.hear(None)  # The next wait must still return at once.
+                        watch.receive(None)  # The next wait must still return at once.
                     yield _text_events(live_text, heard) + text
                 if run.ended and await store.has_ended_by(run_id, entry):
                     return

@@ -24,7 +24,7 @@ from sayso_agent.work.worker import Worker
 from sayso_domain.envelopes import Envelope
 from sayso_domain.ids import new_id
 from sayso_domain.messages import Resume, RoutineDue, RunCommand, SkillsFound, ToolListWanted, Topic
-from sayso_platform.postgres.releases import first_release_is_at_work
+from sayso_platform.postgres.releases import first_release_is_running
 from sayso_platform.service import Runtime
 from sayso_platform.telemetry import tracing
 
@@ -41,7 +41,7 @@ class Topics:
         self._runtime, self._intake, self._worker = runtime, intake, worker
 
     async def on_resumes(self, resumes: list[Resume]) -> None:
-        if any(resume.kind != "resume" for resume in resumes) and await first_release_is_at_work(self._runtime.db):
+        if any(resume.kind != "resume" for resume in resumes) and await first_release_is_running(self._runtime.db):
             raise UpgradeUnfinished
         await self._worker.deliver([(resume.root_run_id, resume) for resume in resumes])
 

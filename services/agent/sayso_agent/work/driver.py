@@ -131,7 +131,7 @@ class Driver:
             elif self._runtime.stopping.is_set():
                 return False
             else:
-                await self._rest()
+                await self._wait_for_signal()
 
     async def _decide_all(self) -> None:
         while self._signals and not self._runtime.stopping.is_set():
@@ -246,7 +246,7 @@ class Driver:
         else:
             self._pending.progressed = decision.progressed
 
-    async def _rest(self) -> None:
+    async def _wait_for_signal(self) -> None:
         deadline = next_deadline(self.tree, await self._workspace())
         if self._pending.progressed:
             deadline = min(deadline or math.inf, self._reported_at + _PROGRESS_SECONDS)

@@ -9,7 +9,7 @@ from sayso_agent.events.store import EventStore
 from sayso_agent.loop.signals import TurnFailed, TurnInterrupted, TurnTaken
 from sayso_agent.loop.state import Run, RunTree
 from sayso_agent.loop.transition import SendCall, TakeTurn
-from sayso_agent.models.gateway import Models
+from sayso_agent.models.client import Models
 from sayso_agent.models.turns import ModelError
 from sayso_agent.oauth.tokens import TokenKeeper
 from sayso_agent.prompts.builder import Prompter

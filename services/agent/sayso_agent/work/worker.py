@@ -99,7 +99,7 @@ class Worker:
         self._drivers.discard(driver)
         driver.tree.break_cycles()
         if self._backlog:
-            self._runtime.wakeups.tell("queued")
+            self._runtime.wakeups.send_locally("queued")
 
     def post(self, root_id: str, mail_item: Mail) -> asyncio.Future[None]:
         return self._postings.submit((root_id, mail_item))

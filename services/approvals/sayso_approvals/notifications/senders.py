@@ -119,13 +119,13 @@ class Senders:
                 await send_mail(egress, server, mail)
             except aiosmtplib.SMTPException as error:
                 refusal = error.recipients[0] if isinstance(error, aiosmtplib.SMTPRecipientsRefused) else error
-                said = one_line(redacted(refusal.message, [server.password or ""]), 200)
+                reason = one_line(redacted(refusal.message, [server.password or ""]), 200)
                 if not isinstance(refusal, aiosmtplib.SMTPResponseException):
-                    raise Undelivered(Failure(f"The mail server could not be used: {said}")) from None
+                    raise Undelivered(Failure(f"The mail server could not be used: {reason}")) from None
                 # Other refusals, such as one to relay without a password, end when an admin fixes the receiver.
-                no_mailbox = refusal is not error and refusal.code >= 500 and bool(_NO_MAILBOX.match(said))
+                no_mailbox = refusal is not error and refusal.code >= 500 and bool(_NO_MAILBOX.match(reason))
                 raise Undelivered(
-                    Failure(f"The mail server answered {refusal.code}: {said}", final=no_mailbox)
+                    Failure(f"The mail server answered {refusal.code}: {reason}", final=no_mailbox)
                 ) from None
 
     @asynccontextmanager

@@ -20,7 +20,7 @@ from sayso_approvals.rules.events import (
     Touched,
     Voted,
 )
-from sayso_approvals.rules.waits import Amendment, CallWait, CastVote, Cover, Verdict, Via, Wait
+from sayso_approvals.rules.waits import Amendment, CallWait, CastVote, StandingApprovalRef, Verdict, Via, Wait
 from sayso_domain.catalog.records import UserRecord
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.rules import approvers
@@ -43,7 +43,7 @@ class Vote:
     revision: int = 1
     note: str | None = None
     grant: Grant | None = None
-    under: Cover | None = None
+    under: StandingApprovalRef | None = None
     via: Via | None = None
 
 
@@ -75,7 +75,7 @@ Command = Vote | Amend | Touch | Reopen
 
 def decide(wait: Wait, command: Command, user: UserRecord, workspace: Workspace, now: datetime) -> list[Event]:
     """Returns the command's events, or none for a duplicate. Raises NotFound, Forbidden, Conflict or Invalid."""
-    if not is_news(wait, command, user, workspace, now):
+    if not check_command(wait, command, user, workspace, now):
         return []
     match command:
         case Touch():
@@ -148,7 +148,7 @@ def _why_none_may_stand(call: CallWait) -> str:
     return "every rule that asked must allow it, with `standing: {maxSeconds}`"
 
 
-def is_news(wait: Wait, command: Command, user: UserRecord, workspace: Workspace, now: datetime) -> bool:
+def check_command(wait: Wait, command: Command, user: UserRecord, workspace: Workspace, now: datetime) -> bool:
     """Returns False for a decision that has already been applied. Raises if the command is not allowed."""
     if not wait.may_be_read_by(user, workspace, now):
         raise NotFound(f"There is no such {wait.family}.")

@@ -31,7 +31,7 @@ _PREVIEW_LENGTH = 200
 _PREVIEW_VALUE_LENGTH = 60
 
 
-class Cover(BaseModel):
+class StandingApprovalRef(BaseModel):
     """The standing approval that cast a vote."""
 
     id: str
@@ -46,7 +46,7 @@ class CastVote(BaseModel):
     at: datetime
     on_behalf_of: str | None = None
     on_behalf_of_id: str | None = None
-    under: Cover | None = None
+    under: StandingApprovalRef | None = None
     via: Via | None = None
     granted: str | None = None
     """A keyed digest of the standing approval that was given with this vote, used to recognise a duplicate."""
@@ -101,7 +101,7 @@ class Wait(BaseModel):
     def approving_votes(self) -> Votes:
         return {vote.user_id: vote.on_behalf_of_id for vote in self.votes if vote.decision == "approved"}
 
-    def standing_approval(self) -> Cover | None:
+    def standing_approval(self) -> StandingApprovalRef | None:
         """Returns the standing approval under which this wait was approved, if any."""
         return self.votes[-1].under if self.votes else None
 

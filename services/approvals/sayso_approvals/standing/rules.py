@@ -11,7 +11,7 @@ from sayso.errors import Invalid
 from sayso.serialization.jsontext import Json
 from sayso_approvals.rules.deciding import Vote, decide
 from sayso_approvals.rules.events import Decided, Event, Granted
-from sayso_approvals.rules.waits import CallWait, Cover, UtcDatetime
+from sayso_approvals.rules.waits import CallWait, StandingApprovalRef, UtcDatetime
 from sayso_domain.catalog.records import UserRecord
 from sayso_domain.catalog.workspace import Workspace
 from sayso_domain.checks.conditions import unknown_in
@@ -122,7 +122,13 @@ def cover(standing: StandingRecord, call: CallWait, workspace: Workspace, now: d
     user = workspace.active_user(standing.user_id)
     if not (user and applies(standing, call, now) and call.may_be_decided_by(user, workspace, now)):
         return []
-    events = decide(call, Vote("approved", under=Cover(id=standing.id, seconds=standing.seconds)), user, workspace, now)
+    events = decide(
+        call,
+        Vote("approved", under=StandingApprovalRef(id=standing.id, seconds=standing.seconds)),
+        user,
+        workspace,
+        now,
+    )
     return events if any(isinstance(event, Decided) for event in events) else []
 
 

@@ -33,7 +33,7 @@ from sayso_platform.service import Runtime
 ListName = Annotated[str, Path(alias="list")]
 
 
-class _How(NamedTuple):
+class _ApplyOptions(NamedTuple):
     dry_run: bool
     diff: bool = False
     source: str | None = None
@@ -46,25 +46,29 @@ def router(runtime: Runtime) -> APIRouter:
     registered = merge.Registered(runtime.plugins.actions, runtime.settings.mcp_commands, runtime.settings.mcp_env)
 
     async def apply(
-        caller: Identity, document: Document, only_if: Preconditions, how: _How, item: tuple[str, str] | None = None
+        caller: Identity,
+        document: Document,
+        only_if: Preconditions,
+        options: _ApplyOptions,
+        item: tuple[str, str] | None = None,
     ) -> Changes:
         """The preconditions are about the `item`, or else about the whole document."""
         name = caller.workspace.name
         await costly_schemas.check_document(runtime.evaluator(name), document, caller.workspace)
-        async with write_in_transaction(runtime, caller.workspace, caller.user, dry_run=how.dry_run) as (draft, tx):
+        async with write_in_transaction(runtime, caller.workspace, caller.user, dry_run=options.dry_run) as (draft, tx):
             if item:
                 only_if.check(item[0], draft.get(*item))
             elif only_if.are_given:
                 only_if.check_tag("workspace document", await asyncio.to_thread(_document_etag, draft.base))
-            draft.via = str(ItemSource(source=how.source, file=how.file)) or None
+            draft.via = str(ItemSource(source=options.source, file=options.file)) or None
             claims = await source_store.claims(tx, name) if draft.via else set()
-            new_claims = await asyncio.to_thread(_merge, draft, document, registered, claims, how)
-            if draft.via and not how.dry_run:
+            new_claims = await asyncio.to_thread(_merge, draft, document, registered, claims, options)
+            if draft.via and not options.dry_run:
                 await source_store.replace(tx, name, claims, new_claims)
             # The diff is made before the commit, which deletes the instructions of removed skills.
-            diff = await diff_of(draft, tx) if how.diff else None
+            diff = await diff_of(draft, tx) if options.diff else None
         answer = await outcome(draft, merge.named_in(document))
-        answer.diff, answer.source = diff, how.source
+        answer.diff, answer.source = diff, options.source
         return answer
 
     async def diff_of(draft: Draft, tx: Transaction) -> list[ItemChange]:
@@ -106,7 +110,7 @@ def router(runtime: Runtime) -> APIRouter:
         """Merges the document into the workspace, all or nothing."""
         if prune and not source:
             raise Invalid("prune: give the `source` whose items may be removed.")
-        return await apply(caller, document, only_if, _How(dry_run, diff, source, prune, file))
+        return await apply(caller, document, only_if, _ApplyOptions(dry_run, diff, source, prune, file))
 
     @routes.get("/catalog/export", response_model=Document)
     async def export_document(caller: Admin, source: Name | None = None) -> Response:
@@ -161,7 +165,7 @@ def router(runtime: Runtime) -> APIRouter:
             raise Invalid("name: the item's name must be the one in the address.")
         try:
             document = _document_of(kind, name, item)
-            return await apply(caller, document, only_if, _How(dry_run), (kind, name))
+            return await apply(caller, document, only_if, _ApplyOptions(dry_run), (kind, name))
         except Invalid as error:
             raise Invalid(error.message.replace(f"{kind}[0].", "").replace(f"{kind}[0]: ", "")) from None
 
@@ -201,13 +205,17 @@ def router(runtime: Runtime) -> APIRouter:
     return routes
 
 
-def _merge(draft: Draft, document: Document, registered: merge.Registered, claims: set[Claim], how: _How) -> set[Claim]:
+def _merge(
+    draft: Draft, document: Document, registered: merge.Registered, claims: set[Claim], options: _ApplyOptions
+) -> set[Claim]:
     """Applies the document to the draft, and gives the sources' claims as they are afterwards."""
-    named, source = sources.places_in(document), how.source or ""
-    merge.apply(draft, document, registered, sources.to_prune(draft.base, claims, source, named) if how.prune else ())
+    named, source = sources.places_in(document), options.source or ""
+    merge.apply(
+        draft, document, registered, sources.to_prune(draft.base, claims, source, named) if options.prune else ()
+    )
     if not draft.via:
         return claims
-    return sources.after_apply(draft.result(), claims, named, source, how.file, pruned=how.prune)
+    return sources.after_apply(draft.result(), claims, named, source, options.file, pruned=options.prune)
 
 
 def _list(workspace: Workspace, kind: str) -> dict[str, Wire]:

@@ -45,7 +45,7 @@ class ContentRepair:
             for workspace in workspaces:
                 async with runtime.db.transaction() as tx:
                     await store.lock(tx, workspace.name)  # No skill may be deleted meanwhile.
-                    await skill_store.owe_content(tx, workspace.name)
+                    await skill_store.mark_contents_for_republishing(tx, workspace.name)
         self._offsets = offsets
 
     async def send_owed_content(self) -> None:

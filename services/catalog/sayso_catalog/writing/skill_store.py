@@ -70,7 +70,7 @@ def run_digests(skill: SkillRecord) -> set[str]:
     return {skill.instructions_digest, *skill.files.values()}
 
 
-def travelling(draft: Draft) -> dict[str, bytes]:
+def contents_to_publish(draft: Draft) -> dict[str, bytes]:
     needed = {digest for skill in draft.new_versions for digest in run_digests(skill)}
     return {digest: content for (_, digest), content in draft.contents.items() if digest in needed}
 
@@ -113,7 +113,7 @@ async def note_imports(tx: Transaction, given: Mapping[str, Json]) -> None:
         await tx.rows(_NOTE_IMPORTS, **columns(rows, "skill_id", "given"))
 
 
-async def owe_content(tx: Transaction, workspace: str) -> None:
+async def mark_contents_for_republishing(tx: Transaction, workspace: str) -> None:
     """Notes that the content of the workspace's skills must go to its topic again."""
     skills = [SkillRecord.model_validate_json(row.item) for row in await tx.rows(_LIVE_SKILLS, workspace=workspace)]
     pairs = [(skill.id, digest) for skill in skills for digest in run_digests(skill)]

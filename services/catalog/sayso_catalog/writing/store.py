@@ -126,7 +126,7 @@ async def commit(tx: Transaction, head: Row, draft: Draft, *, actor: str) -> Non
         await tx.rows(_ALLOW_LONG_PAUSES)
     await skill_store.save(tx, draft)
     # Content goes first, so that whoever sees a skill can get its instructions.
-    for digest, content in skill_store.travelling(draft).items():
+    for digest, content in skill_store.contents_to_publish(draft).items():
         for part in content_parts(workspace, digest, content):
             tx.send(part)
             await yield_if_due()

@@ -123,5 +123,5 @@ class TopicRepair:
                 return  # Another replica has done it since.
             await store.republish(tx, head, runtime.keyring, above=above)
             if with_content:
-                await skill_store.owe_content(tx, head.name)
+                await skill_store.mark_contents_for_republishing(tx, head.name)
         await runtime.relay.flush()

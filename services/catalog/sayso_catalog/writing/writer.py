@@ -90,8 +90,8 @@ async def write_prepared(
 async def outcome(draft: Draft, named: Collection[tuple[str, str]] = ()) -> Changes:
     """An admin's write, with the warnings that it causes and those about the items that it `named`."""
 
-    def work_out() -> Changes:
+    def compute() -> Changes:
         warnings = checks.warnings_of_write(draft.base, draft.result(), named)
         return Changes(changes=draft.changes, warnings=[*lockout.warnings(draft, utcnow()), *warnings])
 
-    return await asyncio.to_thread(work_out)
+    return await asyncio.to_thread(compute)

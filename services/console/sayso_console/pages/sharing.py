@@ -69,7 +69,7 @@ async def agents(visit: Visit) -> Response:
 
 
 @routes.post("/skills/{id}/agents")
-async def give_or_take(visit: Visit) -> Response:
+async def set_grant(visit: Visit) -> Response:
     agent, given = visit.form["agent"], visit.form["status"] == "Active"
     skill_id, grant = visit.params["id"], visit.client.skills.grant
     answer = await grant(skill_id, agent, status="Active" if given else "Revoked", accept_skills=given)

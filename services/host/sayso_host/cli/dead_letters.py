@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sayso import limits
-from sayso.cli.output import AsJson, Limit, brief, moment, print_json, say, show_table
+from sayso.cli.output import AsJson, Limit, brief, format_time, print_json, say, show_table
 from sayso.errors import TooLarge
 from sayso_host.cli.operate import prepare, run
 
@@ -30,7 +30,9 @@ def list_dead_letters(
     letters = run(operations.list_dead_letters(prepare(), service or STATEFUL_SERVICES, limit))
     if json:
         return print_json(letters)
-    rows = [(each.id, each.kind, moment(each.at), each.topic, each.cause, brief(each.value, 40)) for each in letters]
+    rows = [
+        (each.id, each.kind, format_time(each.at), each.topic, each.cause, brief(each.value, 40)) for each in letters
+    ]
     return show_table(["Id", "Kind", "Since", "Topic", "Cause", "Value"], rows)
 
 

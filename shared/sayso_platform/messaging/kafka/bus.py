@@ -113,7 +113,7 @@ class KafkaBus:
             dismiss(sent)
             # An idempotent producer can stay stuck after a failure, so the next attempt gets a new one.
             if self._producer and self._producer is producer:
-                self._closing.spawn(_briefly(self._producer.stop()))
+                self._closing.spawn(_stop_with_timeout(self._producer.stop()))
                 self._producer = None
             raise Unavailable(f"Kafka is out of reach ({type(error).__name__}). Try again.") from error
 
@@ -130,7 +130,7 @@ class KafkaBus:
                 try:
                     await producer.start()
                 except BaseException:
-                    self._closing.spawn(_briefly(producer.stop()))
+                    self._closing.spawn(_stop_with_timeout(producer.stop()))
                     raise
                 self._producer = producer
             return self._producer
@@ -175,15 +175,17 @@ class KafkaBus:
     async def unsubscribe(self) -> None:
         if subscribers := self._subscribers:
             self._subscribers = None
-            await _briefly(subscribers.stop())
+            await _stop_with_timeout(subscribers.stop())
 
     async def close(self) -> None:
         await self.unsubscribe()
-        await asyncio.gather(*(_briefly(client.stop()) for client in (self._follower, self._producer) if client))
+        await asyncio.gather(
+            *(_stop_with_timeout(client.stop()) for client in (self._follower, self._producer) if client)
+        )
         await self._closing.finish()
 
 
-async def _briefly(stopping: Awaitable[None]) -> None:
+async def _stop_with_timeout(stopping: Awaitable[None]) -> None:
     """Waits at most 5 s for a client to stop. A stopping client waits for the cluster, which may be down."""
     with suppress(KafkaError, TimeoutError):
         await asyncio.wait_for(stopping, 5)
