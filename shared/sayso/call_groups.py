@@ -46,7 +46,7 @@ class CallGroup:
         """Those that every call has, which are shown once."""
 
     def own_reasons_of(self, approval: Approval) -> list[str]:
-        """The call's other reasons, such as a budget that only some of the calls would pass."""
+        """The call's other reasons, such as a budget that only some of the calls would exceed."""
         return [reason for reason in _reasons(approval) if reason not in self.shared_reasons]
 
     def rest_of(self, approval: Approval) -> Json:

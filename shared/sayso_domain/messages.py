@@ -69,7 +69,7 @@ class Asked(AboutRun):
     """The agents of the runs above a sub-run. A pause of any of them also keeps this wait from expiring."""
     task: str | None
     agent_note: str | None = None
-    """What an outside agent said about its call."""
+    """What an external agent said about its call."""
     context: Json | None
     approvers: list[ApproverGroup]
     digest: str

@@ -225,7 +225,7 @@ def test_write_only_values_have_accounts_of_their_own_and_stay_masked(ws):
 
     asked = card(invoke(ws, 917, "card-one"))
 
-    assert asked["reasons"][0]["detail"] == f'it would pass the limit of 1000 for "{MASK}"'
+    assert asked["reasons"][0]["detail"] == f'it would exceed the limit of 1000 for "{MASK}"'
     assert ws.admin.items("/budgets/daily") == [{"per": MASK, "used": None, "limit": 1000, "calls": 1}] * 2
     assert "card-" not in str(ws.deployment.sql("SELECT * FROM agent.budget_accounts")) + json.dumps(asked)
 

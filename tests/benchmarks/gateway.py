@@ -79,7 +79,7 @@ def over_mcp(url, headers=None):
 
 
 def behind_the_gate(ws, tools_url):
-    """Imports the server's tool, and gives an outside agent that has it."""
+    """Imports the server's tool, and gives an external agent that has it."""
     ws.apply(
         mcpServers=[{"name": "tools", "url": tools_url}],
         actions=[{"name": "change", "mcp": {"server": "tools", "tool": "change"}, "inputSchema": _SCHEMA}],

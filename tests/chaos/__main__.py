@@ -52,7 +52,7 @@ def main() -> int:
     undone = sum(call.tool == "cancel" for trip in evidence.trips for call in trip.calls)
     repeats = len(evidence.ledger) - len({call.run_id for call in evidence.ledger})
     tell(
-        f"\n{len(evidence.runs)} runs ({sum(bool(each.answers) for each in evidence.timelines)} of outside agents), "
+        f"\n{len(evidence.runs)} runs ({sum(bool(each.answers) for each in evidence.timelines)} of external agents), "
         f"{decisions['plan']} plans, {decisions['call']} call approvals, "
         f"{decisions['retry']} retry approvals, {len(evidence.ledger)} calls ({repeats} repeats), "
         f"{len(refused_runs(evidence))} calls over budget, "

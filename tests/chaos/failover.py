@@ -1,6 +1,6 @@
 """Steady load through an upgrade from the last release, and then the loss of a leader, the controller and the primary.
 
-The first half of the runs is on the release, and uses only what it has. The second half adds budgets, outside agents,
+The first half of the runs is on the release, and uses only what it has. The second half adds budgets, external agents,
 data flow and undo.
 """
 

@@ -1,4 +1,4 @@
-"""Outside agents that time out, repeat themselves and die. Each wants one call, in a session of its own."""
+"""External agents that time out, repeat themselves and die. Each wants one call, in a session of its own."""
 
 import asyncio
 import random

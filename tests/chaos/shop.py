@@ -70,7 +70,7 @@ def open_shop(ws: Workspace, seed: int = 0) -> list[Call]:
 
 
 def widen_shop(ws: Workspace) -> None:
-    """Adds the budget and the outside agents."""
+    """Adds the budget and the external agents."""
     ws.apply(
         actions=[{"name": "shell", "caller": True, "timeoutSeconds": 3}],
         toolPolicy=[_asks("shell")],

@@ -107,7 +107,7 @@ SPOILERS = {
         "twice": lambda e: call_again(e, "asker"),
         "idempotent, four times": lambda e: call_again(e, "repeater", times=3),
         "idempotent, with a new key": lambda e: call_again(e, "repeater", key="new"),
-        "by an outside agent, twice": lambda e: call_again(e, "doer"),
+        "by an external agent, twice": lambda e: call_again(e, "doer"),
     },
     checks.asking_again_makes_no_second_call: {
         "another call": lambda e: smooth(e, "outsider")[0].answers.append({"id": "another"}),

@@ -46,7 +46,7 @@ class Timeline:
     status: str | None = None
     decisions: list[Decision] = field(default_factory=list)
     answers: list[Any] = field(default_factory=list)
-    """For an outside agent: every answer that it got about its call."""
+    """For an external agent: every answer that it got about its call."""
 
 
 class Traffic:

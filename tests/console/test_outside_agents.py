@@ -1,4 +1,4 @@
-"""The session of an outside agent, in the inbox and among the runs."""
+"""The session of an external agent, in the inbox and among the runs."""
 
 from tests.console.visitors import Visitor
 from tests.support import eventually

@@ -1,4 +1,4 @@
-"""A crash in each gap of an outside agent's call, after which the agent asks again."""
+"""A crash in each gap of an external agent's call, after which the agent asks again."""
 
 import signal
 

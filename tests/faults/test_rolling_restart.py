@@ -39,7 +39,7 @@ def test_a_rolling_restart_under_load_fails_no_request_and_leaves_no_outcome_unk
 
     assert broken == {}
     assert dict(evidence.failures) == {}
-    # The outside agents that carry out `shell` themselves die on purpose, whatever sayso does.
+    # The external agents that carry out `shell` themselves die on purpose, whatever sayso does.
     unknown = [item["event"]["data"] for item in evidence.audit if item["event"]["type"] == "sayso.action.unknown"]
     assert [data for data in unknown if data["action"] != "shell"] == []
     sent = [call for call in evidence.ledger if call.tool != "shell"]

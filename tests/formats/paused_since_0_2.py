@@ -187,7 +187,7 @@ class Undone(Case):
 
 
 class Budget(Case):
-    """The first call is counted, and the second would pass the limit."""
+    """The first call is counted, and the second would exceed the limit."""
 
     turns = [call("pay_limited", to="budget", cents=80), call("pay_limited", to="budget", cents=50)]
 
@@ -306,7 +306,7 @@ class Connecting(Case):
 
 
 class Session(Case):
-    """An outside agent has a call that is settled, one that waits for approval, one that is ready and one taken."""
+    """An external agent has a call that is settled, one that waits for approval, one that is ready and one taken."""
 
     agent = {"type": "external", "model": None, "actions": ["pay", "pay_asking", "shell"]}
     calls = {

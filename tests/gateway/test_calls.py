@@ -1,4 +1,4 @@
-"""An outside agent's calls, through the gateway's routes."""
+"""An external agent's calls, through the gateway's routes."""
 
 import asyncpg
 import httpx2

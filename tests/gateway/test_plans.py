@@ -1,4 +1,4 @@
-"""An outside agent's plans."""
+"""An external agent's plans."""
 
 from tests.support import Latch, Response, Run, step
 from tests.support.outside import Outside, asks, has_let_go

@@ -1,4 +1,4 @@
-"""The loop's promises, with an outside agent in the model's place. Asking again must be safe too.
+"""The loop's promises, with an external agent in the model's place. Asking again must be safe too.
 
 The agent overlaps its calls, repeats them, loses answers and reports late. `tests/agent/oracle.py` judges each call as
 it does a model's. The session forgets and is restored at random, beside a twin that forgets nothing and must decide
@@ -26,7 +26,7 @@ from tests.support.script import call, propose
 
 SEEN = Counter()
 CALLER = "mail"
-"""The action that the outside agent carries out itself."""
+"""The action that the external agent carries out itself."""
 READ_EARLIER_CALLS = [
     "calls.filter(c, c.action == 'pay').size() % 2 == 1",
     "!calls.exists(c, c.action == 'look')",
@@ -215,7 +215,7 @@ class OutsidePromises(Promises):
         return signals.CallRequested(request_id, name, text, digest([name, text]), call_id)
 
     def ask(self, request):
-        """Checks the receipt against what the outside agent knows: its earlier calls, and which were answered."""
+        """Checks the receipt against what the external agent knows: its earlier calls, and which were answered."""
         scene = self.scene
         if request.call_id:
             same = {id for id, earlier in self.made.items() if earlier.call_id == request.call_id}

@@ -1,4 +1,4 @@
-"""An outside agent's side of the gateway."""
+"""An external agent's side of the gateway."""
 
 from tests.support.waiting import eventually
 

@@ -195,7 +195,7 @@ sessions = Table(
     Column("checkpoint", Text),
 )
 
-# Each call of an outside agent, as the API shows it. While its answer is `unsent`, an identical request joins it.
+# Each call of an external agent, as the API shows it. While its answer is `unsent`, an identical request joins it.
 session_calls = Table(
     "session_calls",
     metadata,

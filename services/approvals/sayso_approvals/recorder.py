@@ -148,7 +148,8 @@ class DecisionRecorder:
 
     async def escalate_and_expire(self) -> None:
         for kind, timer in await waits.timers_due(self._runtime.db, utcnow()):
-            await self._runtime.catalog.catch_up()  # Nothing may expire after a pause has been answered.
+            # Read the latest catalog first, so that nothing expires once a request to pause has returned.
+            await self._runtime.catalog.catch_up()
             more = True
             while more:
                 async with changing(self._runtime) as changes:

@@ -62,7 +62,7 @@ def _text(checkpoint: Checkpoint) -> bytes:
 
 
 async def read(db: Database, workspace: str) -> Row | None:
-    """The chain's `id` and checkpoint, and the `next_time`, which is that of its oldest event."""
+    """Returns the chain's `id`, its checkpoint, and its oldest event's time as `next_time`."""
     return await db.one(_OF_ONE, workspace=workspace)
 
 

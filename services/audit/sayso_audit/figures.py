@@ -65,7 +65,7 @@ def span_of(since: datetime | None, until: datetime | None, by: Unit, now: datet
 
 
 def summarise(span: Span, tallies: Iterable[tuple[datetime, Mark, int]]) -> Summary:
-    """Each tally is a period's start, a mark, and how often it was made."""
+    """Each tally is a period's start, what was counted, and the count."""
     total: Counter[Mark] = Counter()
     by_start: defaultdict[datetime, Counter[Mark]] = defaultdict(Counter)
     for start, mark, times in tallies:

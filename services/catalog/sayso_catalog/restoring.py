@@ -41,7 +41,10 @@ async def misses_the_topic(db: Database, settings: Settings) -> bool:
 
 
 async def pause_and_republish(db: Database, settings: Settings) -> Republished:
-    """The topic has the later catalog, with no pause in it. It is replaced here, before any service can read it."""
+    """Pauses and republishes every workspace.
+
+    The topic still holds the newer, unpaused catalog from before the restore, which no service may read.
+    """
     keyring = Keyring(settings.secret)
     if not settings.kafka:
         return await _write(db, keyring, CatalogView(), sends_content=False)

@@ -113,7 +113,7 @@ class Host:
                 for periodic_task in service.periodic_tasks:
                     periodic_tasks.spawn(every(*periodic_task))
             if self.runtimes:
-                # Other replicas get this one's partitions while its last calls finish.
+                # At shutdown, leave the consumer groups first, so that others take over while the last calls finish.
                 stack.push_async_callback(self._bus.unsubscribe)
                 # Requests may be waiting at the port already, and a view that was never confirmed would refuse them.
                 with suppress(Unavailable):

@@ -20,7 +20,7 @@ class GatewayTool(Wire):
     input_schema: Json
     output_schema: Json | None = None
     caller: bool = False
-    """Whether the outside agent carries the call out itself, once it is allowed to."""
+    """Whether the external agent carries the call out itself, once it is allowed to."""
     read_only: bool = False
     idempotent: bool = False
 
@@ -67,7 +67,7 @@ class PlanResult(Wire):
     """The step's id. None for a call that undoes one."""
     tool: str
     status: str
-    """The status of a settled call, or `skipped`, or `open` if the step is left to the outside agent."""
+    """The status of a settled call, or `skipped`, or `open` if the step is left to the external agent."""
     result: Any = None
     input: Json | None = None
     """For an `open` step: the values that its call must have."""

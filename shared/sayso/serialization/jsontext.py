@@ -42,6 +42,7 @@ def parse(raw: str | bytes) -> Any:
     try:
         value = from_json(raw, allow_inf_nan=False)
     except (ValueError, TypeError) as error:
+        # The parser has no type or code for its limit on nesting.
         raise Invalid(_TOO_DEEP if "recursion" in str(error) else f"This is not valid JSON: {error}.") from None
     # The search for rounded numbers is slow over megabytes, so it is skipped if the value holds no float.
     if _check([value], 1) and _MAYBE_ROUNDED.search(raw.encode() if isinstance(raw, str) else raw):

@@ -57,7 +57,7 @@ def decode(raw: bytes, name: str) -> str:
 class NotYaml(Exception):
     """The text is not plain YAML data.
 
-    A lenient caller may read it another way, which it may not if a limit was passed.
+    A lenient caller may read it another way, which it may not if a limit was exceeded.
     """
 
     def __init__(self, line: int, cause: str) -> None:
@@ -98,6 +98,7 @@ class Reader:
             return self._document(yaml.parse(text, Loader=yaml.CBaseLoader), depth)
         except yaml.MarkedYAMLError as error:
             line = first_line + (error.problem_mark.line if error.problem_mark else 0)
+            # PyYAML has one type of error for all these causes, so only its text tells them apart.
             if "invalid Unicode character escape" in str(error.problem):
                 raise Invalid(located(self._name, line, "an escape is no whole character (a surrogate).")) from None
             # The scanner looks ahead, so it can meet its own, higher limit before the events reach ours.

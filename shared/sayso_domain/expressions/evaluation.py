@@ -21,7 +21,7 @@ class Job(NamedTuple, Generic[T]):
     function: Callable[..., T]
     arguments: tuple[Any, ...]
     fallback: T
-    """The answer if the job raises or passes a limit. It is the answer that makes a gate ask or refuse."""
+    """The answer if the job raises or exceeds a limit. It is the answer that makes a gate ask or refuse."""
     is_cheap: bool = False
     """True if the job is sure to be quick, and so may run in the caller's own process."""
 

@@ -19,7 +19,7 @@ from sayso_domain.expressions.evaluation import Evaluator, Job
 _ROWS_A_JOB = 25
 # The library copies the shared variables for each row, so a job with large ones takes fewer rows.
 _COPIED_BYTES_A_JOB = 600 * limits.KB
-# This bounds the time for one expression. If the rows do not fit into so many jobs, the first job passes its limit.
+# This bounds the time for one expression. If the rows do not fit into so many jobs, the first exceeds its limit.
 _MOST_JOBS = 400
 _OWN_FUNCTION = re.compile(r"(?:json|sum|join)\(\) [^.]*")
 

@@ -81,7 +81,7 @@ def overrun_of(charge: Charge, used: Decimal, *, hides_used: bool = False) -> Ov
         return None
     account = f" for {jsontext.dumps(charge.shown_per)}" if budget.per else ""
     if charge.hides_amount or hides_used:
-        return Overrun(budget, f"it would pass the limit of {as_number(limit)}{account}")
+        return Overrun(budget, f"it would exceed the limit of {as_number(limit)}{account}")
     left = as_number(max(limit - used, Decimal(0)))
     return Overrun(budget, f"it needs {as_number(charge.amount)}, and {left} of {as_number(limit)} is left{account}")
 

@@ -25,7 +25,7 @@ class Capability(Wire):
     read_only: bool = added(False)
     undo: str | None = added(None)
     by_caller: bool = added(False)
-    """The outside agent carries the action out itself."""
+    """The external agent carries the action out itself."""
 
     @cached_property
     def input_rules(self) -> Schema:

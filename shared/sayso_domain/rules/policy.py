@@ -76,7 +76,10 @@ async def refusing_rule(
 async def grounds_to_ask(
     evaluator: Evaluator, workspace: Workspace, action: ActionRecord, facts: Facts
 ) -> list[Ground]:
-    """A rule whose condition cannot be evaluated asks. For a high-risk action, every matching rule does."""
+    """Returns the reasons to require approval.
+
+    A condition that cannot be evaluated is one. For a high-risk action, so is every matching rule.
+    """
     rules = workspace.rules_for(action.name)
     if action.risk_level == "high":
         grounds = [_ground(rule, Reason(rule=rule.name, cause="risk")) for rule in rules]
@@ -102,7 +105,10 @@ async def masked_failure(evaluator: Evaluator, condition: str, facts: Facts) -> 
 
 
 def grounds_without_a_rule(workspace: Workspace, action: ActionRecord, reason: Reason) -> list[Ground]:
-    """Returns grounds for a call that needs approval although no rule asks. Everyone whom a rule could ask is asked."""
+    """Returns grounds for a call that needs approval although no rule requires it.
+
+    They name the approvers of every rule that could have required it.
+    """
     rules = [rule for rule in workspace.rules_for(action.name) if rule.requires_approval]
     return [Ground(reason, rule.approvers, rule.timeout_seconds) for rule in rules] or [Ground(reason)]
 

@@ -1,6 +1,6 @@
 """A worker process of the sandbox. It reads pickled jobs from standard input and writes each answer to standard output.
 
-Native code cannot be interrupted, so a job that passes a limit ends its process. The jobs therefore run in a forked
+Native code cannot be interrupted, so a job that exceeds a limit ends its process. The jobs therefore run in a forked
 child, and this process replaces that child when it dies. A fork takes milliseconds, where a new start takes a second.
 """
 

@@ -1,4 +1,4 @@
-"""Builds the answer to an outside agent's call, including the text that a model would be shown about it."""
+"""Builds the answer to an external agent's call, including the text that a model would be shown about it."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any

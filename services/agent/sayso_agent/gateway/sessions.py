@@ -1,4 +1,4 @@
-"""Routes an outside agent's requests to the process that holds its session, and returns the answers."""
+"""Routes an external agent's requests to the process that holds its session, and returns the answers."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,4 @@
-"""The tools and instructions that an outside agent is given."""
+"""The tools and instructions that an external agent is given."""
 
 from collections.abc import Mapping, Sequence
 

@@ -151,7 +151,7 @@ class Binding:
         for name in step.depends_on:
             if self.step(name).capability:
                 places.add(self._places[name])
-            # A step that calls nothing passes its own needs on, except in the plans that release 0.1.0 can also run.
+            # To depend on a step with no call is to depend on its dependencies, except in plans that 0.1.0 can run.
             elif self.runs_to_the_end:
                 places.update(self._needed[name])
         return sorted(places)

@@ -32,7 +32,7 @@ from sayso_domain.rules.policy import Ask
 
 MOST_ATTEMPTS = 3
 READY_SECONDS = 24 * 3600
-"""How long an allowed `caller` action waits for the outside agent to come back for it."""
+"""How long an allowed `caller` action waits for the external agent to come back for it."""
 
 
 async def _validated(transition: Transition, tool: Tool | None, input: Json | Refuse) -> Json | Refuse:

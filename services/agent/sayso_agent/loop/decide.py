@@ -202,7 +202,7 @@ async def _advance(transition: Transition) -> None:
     for run in list(transition.tree.live.values())[::-1]:
         for loop in run.loops.values():
             transition.decision.unfinished |= repeats.has_items_to_take(transition, loop)
-        # A session with nothing open waits for the outside agent's next call.
+        # A session with nothing open waits for the external agent's next call.
         awaits_a_call = transition.tree.session is not None and run is transition.tree.root
         moves = any(_moves(transition, step) for step in run.open.values()) if run.open else not awaits_a_call
         status: RunStatus = "running" if moves else "waiting"

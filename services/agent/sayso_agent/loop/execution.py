@@ -76,7 +76,7 @@ def _hand_to_the_model(transition: Transition, binding: Binding, step: BoundStep
         return
     bound = binding.bound_input(step) or {}
     shown = shown_input(transition.workspace, name, bound)
-    # An outside agent has no way to reply without a call.
+    # An external agent has no way to reply without a call.
     to_stop = "propose an updated plan" if transition.tree.session else "reply with no call"
     told = [
         f"Step {step.id} of the plan is yours: call {name}.",

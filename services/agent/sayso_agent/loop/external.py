@@ -1,6 +1,6 @@
-"""The rules of a session, in which an outside agent takes the model's place and its calls pass the same gate.
+"""The rules of a session, in which an external agent takes the model's place and its calls pass the same gate.
 
-A model makes its calls in turns, and waits for all their results. An outside agent makes them one by one, at any time,
+A model makes its calls in turns, and waits for all their results. An external agent makes them one by one, at any time,
 and may ask for the same one again because it never got the answer.
 """
 
@@ -23,7 +23,7 @@ from sayso_agent.tools.outcomes import Outcome
 from sayso_domain.catalog.workspace import Workspace
 
 OWN_TOOLS = ("delegate", "propose_plan", "activate_skills", "search_skills", "read_skill_file")
-"""The built-in tools that an outside agent gets. It has its own loops, and its own way to ask its user."""
+"""The built-in tools that an external agent gets. It has its own loops, and its own way to ask its user."""
 MOST_UNSETTLED = 1000
 UNSENT_ANSWER_SECONDS = 24 * 3600
 
@@ -171,7 +171,7 @@ async def _take_if_ready(
 
 
 async def _on_result(transition: Transition, session: Session, report: ResultReported) -> Receipt:
-    """Records the result that the outside agent reports. A call that has already settled keeps its outcome."""
+    """Records the result that the external agent reports. A call that has already settled keeps its outcome."""
     call = next((call for call in session.calls.values() if call.id == report.call), None)
     if call and call.was_taken and (attempts := transition.tree.steps[call.step_id].attempts):
         await calls.on_return(transition, CallReturned(call.step_id, attempts.attempt_id or "", report.outcome))

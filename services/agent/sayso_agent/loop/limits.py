@@ -5,7 +5,7 @@ from sayso_agent.loop.lifecycle import exceed
 from sayso_agent.loop.state import Run, Step
 from sayso_agent.loop.transition import Transition
 
-# Of one `for_each`. It is also the most that a crash can leave in doubt.
+# The most calls of one `for_each` in flight, and so the most unknown outcomes that a crash can leave it with.
 ITEMS_AT_ONCE = 10
 
 

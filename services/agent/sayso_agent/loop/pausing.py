@@ -26,7 +26,7 @@ def extend(transition: Transition, step: Step, wait: WaitOpened) -> None:
 async def resume(transition: Transition) -> None:
     """Continues the waiting steps of every run that is no longer paused."""
     for step in list(steps_awaiting_resume(transition.tree)):
-        # An earlier step may have ended this one's run, by passing a limit.
+        # An earlier step may have ended this one's run, by exceeding a limit.
         if step.wait is None or transition.is_paused(step.run):
             continue
         if step.wait.is_extended:

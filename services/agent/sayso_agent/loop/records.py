@@ -230,7 +230,10 @@ class WaitClosed:
 
 @dataclass(slots=True, kw_only=True)
 class CallQueued:
-    """An approved item of a loop waits for room among the loop's calls in flight, or with `over` has got it."""
+    """An approved item is queued, because its loop has too many calls in flight.
+
+    A second record, with `over`, takes it off the queue.
+    """
 
     kind: Literal["queuedCall"] = "queuedCall"
     step: str
@@ -277,7 +280,7 @@ class SessionOpened:
 
 @dataclass(slots=True, kw_only=True)
 class CallReceived:
-    """An outside agent made a call. The call's step has no parent, and has this slot."""
+    """An external agent made a call. The call's step has no parent, and has this slot."""
 
     kind: Literal["received"] = "received"
     id: str
@@ -299,7 +302,7 @@ class CallSettled:
 
 @dataclass(slots=True, kw_only=True)
 class CallReady:
-    """A `caller` action may run, and waits for the outside agent to take it."""
+    """A `caller` action may run, and waits for the external agent to take it."""
 
     kind: Literal["ready"] = "ready"
     step: str
@@ -308,7 +311,7 @@ class CallReady:
 
 @dataclass(slots=True, kw_only=True)
 class CallTaken:
-    """Follows the intent of a `caller` action. The outside agent has until the deadline to report the result."""
+    """Follows the intent of a `caller` action. The external agent has until the deadline to report the result."""
 
     kind: Literal["taken"] = "taken"
     step: str

@@ -24,7 +24,7 @@ from sayso_domain.mcp_results import added_text
 
 MOST_ITEMS = 1000
 MOST_ROUNDS = 100
-# Items that wait or are refused take no room among those, so without this one decision could gate a thousand.
+# Waiting and refused items do not count towards `ITEMS_AT_ONCE`, so one decision could otherwise gate them all.
 ITEMS_A_DECISION = 20
 # Nested comprehensions take exponential time, so they are refused before the loop makes its first call.
 _COMPREHENSION = re.compile(r"\b(?:all|exists|exists_one|existsOne|filter|map)\s*(?:\(|//)")

@@ -9,13 +9,13 @@ from sayso_agent.loop import records
 
 @dataclass(slots=True, eq=False)
 class OutsideCall:
-    """One call that the outside agent has made."""
+    """One call that the external agent has made."""
 
     received: records.CallReceived
     step_id: str = ""
     """The step that was begun when the call was received, or the step of a later refusal that replaced it."""
     was_taken: bool = False
-    """The outside agent has been allowed to carry it out, so it may report a result."""
+    """The external agent has been allowed to carry it out, so it may report a result."""
     was_amended: bool = False
     took_a_plan_step: bool = False
     following: list[str] = field(default_factory=list)
@@ -27,7 +27,7 @@ class OutsideCall:
 
 
 class Receipt(NamedTuple):
-    """The loop's reply to one request of the outside agent. It is given only after its decision has committed."""
+    """The loop's reply to one request of the external agent. It is given only after its decision has committed."""
 
     request_id: str
     verdict: Literal["accepted", "allowed", "conflict", "too_many", "again", "ended"]
@@ -55,11 +55,11 @@ class Session:
     plan_step_id: str | None = None
     """The step of the latest approved plan."""
     leader: OutsideCall | None = None
-    """The call after which sayso went on with that plan: the proposal, or a call that took one of its steps."""
+    """The call whose answer will report the plan steps that sayso runs next. It proposed the plan or took a step."""
     ready: dict[str, float] = field(default_factory=dict)
     """The steps of `caller` actions that may run, each with the time when it is withdrawn if nobody has taken it."""
     taken: dict[str, float] = field(default_factory=dict)
-    """The steps that the outside agent is carrying out, each with the time when its outcome becomes unknown."""
+    """The steps that the external agent is carrying out, each with the time when its outcome becomes unknown."""
     forgotten_calls: Counter[str] = field(default_factory=Counter)
     """By action, how many of the calls that a policy condition can see are missing from the tree's `calls`."""
     last_forgotten_at: float = 0

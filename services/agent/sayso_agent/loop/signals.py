@@ -65,7 +65,7 @@ class Aborted:
 
 @dataclass(frozen=True, slots=True)
 class CallRequested:
-    """An outside agent asks for a call. If the call is a new one, it gets this request's id."""
+    """An external agent asks for a call. If the call is a new one, it gets this request's id."""
 
     id: str
     tool: str

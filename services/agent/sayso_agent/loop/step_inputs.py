@@ -164,7 +164,7 @@ async def _evaluate(transition: Transition, binding: Binding, field: str, text: 
 
 
 def _result(transition: Transition, binding: Binding, step_id: str) -> Any:
-    """Returns the result of a step that has succeeded. Every step that a usable step depends on has."""
+    """Returns the result of a step that has succeeded, as all the dependencies of a usable step have."""
     outputs = [transition.tree.steps[call_id].output for call_id in binding.use_of(step_id).calls]
     if any(map(jsontext.is_cut, outputs)):
         raise NoValue(

@@ -191,10 +191,10 @@ class Driver:
         return self.tree.at_rest
 
     async def _before_commit(self, entry: Entry) -> None:
-        """A session's driver adds its own writes to the entry."""
+        """A hook for `SessionDriver`, which adds its own writes to the entry."""
 
     def _after_commit(self, entry: Entry, *, suspended: bool) -> None:
-        """A session's driver answers its callers."""
+        """A hook for `SessionDriver`, which answers its callers."""
 
     async def _commit_and_call(self, *, suspends: bool = False) -> bool:
         """Returns True if the run was suspended or has ended."""
@@ -204,7 +204,7 @@ class Driver:
             self._report_or_keep(decision)
         workspace = await self._workspace()
         records = await retry_on_outage(lambda: sealed_records(self._runtime, workspace, tree.request, decision))
-        # An outside agent may still report on a call after its session has ended.
+        # An external agent may still report on a call after its session has ended.
         over = tree.root.ended and not tree.in_flight
         deadline = next_deadline(tree, workspace) if suspends and not over else None
         advance = Advance(

@@ -52,7 +52,7 @@ def _seal_input(keyring: Keyring, asked: CallAsked) -> None:
 
 
 def sealed_mail(keyring: Keyring, mail_item: Mail) -> Mail:
-    """An outside agent's arguments are always sealed, since no schema has been applied to them yet."""
+    """An external agent's arguments are always sealed, since no schema has been applied to them yet."""
     if isinstance(mail_item, CallRequested):
         return replace(mail_item, arguments=keyring.seal(mail_item.arguments))
     return mail_item

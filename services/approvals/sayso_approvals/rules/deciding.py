@@ -142,7 +142,7 @@ def _why_none_may_stand(call: CallWait) -> str:
     if call.risk_level == "high":
         return "a high-risk action always asks"
     if "budget" in causes:
-        return "a call that passes a budget is always decided on its own"
+        return "a call that exceeds a budget is always decided on its own"
     if any(group.quorum > 1 for group in call.approvers):
         return "one person cannot stand for a quorum above 1"
     return "every rule that asked must allow it, with `standing: {maxSeconds}`"

@@ -299,5 +299,6 @@ def preview(input: Json) -> str:
 
 
 def one_line(text: str, length: int) -> str:
+    """Shortens the text, and replaces line breaks and other control characters with spaces."""
     clipped = text if len(text) <= length else f"{text[: length - 1]}…"
     return "".join(letter if letter.isprintable() else " " for letter in clipped)

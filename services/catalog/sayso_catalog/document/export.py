@@ -40,7 +40,7 @@ def _fields(record: Wire, contents: Mapping[str, bytes]) -> Json:
     match record:
         case SkillRecord():
             fields["instructions"] = contents[record.instructions_digest].decode()
-        # Leaving these two out means something other than their defaults.
+        # These two are always exported, because a value that is left out is inferred, and may not be the default.
         case PolicyRuleRecord() if record.when:
             fields["requiresApproval"] = record.requires_approval
         case ActionRecord() if record.python:

@@ -140,7 +140,7 @@ def _put(draft: Draft, kind: str, item: Item, registered: Registered) -> None:
 
 
 def _supplied(action: document.Action, registered: Registered) -> Json:
-    if action.builtin:
+    if action.builtin == "scoped_search":
         description = action.description or "Searches a collection of documents."
         return {"input_schema": SCOPED_SEARCH_SCHEMA, "description": description}
     if action.python is None:

@@ -12,7 +12,7 @@ from sayso.catalog.fields import LIVE_FIELDS, placed_items
 from sayso_domain.catalog.workspace import Workspace
 
 Place = tuple[str, str]
-"""A list and an item's name, or `settings` and a setting's."""
+"""`(list, item name)`, or `("settings", setting name)`."""
 
 
 class Claim(NamedTuple):

@@ -122,10 +122,7 @@ def vouch(draft: Draft, skill: SkillRecord, member: str) -> None:
 
 
 def vouched(old: SkillRecord | None, new: SkillOutline, editor: UserRecord) -> list[str]:
-    """Returns the members that an admin bundled.
-
-    An editor counts as bundling only those that they add or stop marking as code-only.
-    """
+    """Returns the actions and sub-agents that an admin added. Removing the code-only mark counts as adding."""
     members = {*new.actions, *new.sub_agents}
     if old is None:
         return sorted(members) if editor.admin else []

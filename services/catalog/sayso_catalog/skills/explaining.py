@@ -99,7 +99,7 @@ class _Case:
         )
 
     def _words(self, gate: str) -> tuple[str, str, _Remedy]:
-        """What to say if the gate is open, what if it is shut, and what opens it."""
+        """Returns the message for a check that passes, the message for one that fails, and the remedy."""
         agent, user = self.agent.name, self.user.name
         give = _Remedy(f"give the skill to {agent}", "grant")
         if gate in _PURPOSES:

@@ -17,7 +17,7 @@ from sayso_domain.catalog.workspace import Workspace
 OPERATOR = "sayso"
 """The actor of a write that the server's operator makes straight on the database."""
 
-# The rest of a message is for the entry around the record.
+# This leaves room in a Kafka message for the entry's other fields.
 _RECORD_BYTES = limits.MESSAGE_BYTES - 2 * limits.KB
 
 
@@ -38,7 +38,7 @@ class Draft:
         self.base = base
         self.actor = actor
         self.via = via
-        """For the history: the source or the file that is applied, or another way in which the write came about."""
+        """Where the write came from, such as a source or a file's name. The history shows it."""
         self.edits: dict[tuple[str, str], Edit] = {}
         self.contents: dict[tuple[str, str], bytes] = {}
         """The new content of skills, by the skill's id and the digest."""

@@ -131,7 +131,7 @@ _FIELDS = {
     "Action.python": "A Python function: The name under which a module in `SAYSO_PLUGINS` registers it.",
     "Action.mcp": "A tool of an MCP server",
     "Action.builtin": "The built-in search",
-    "Action.caller": "The outside agent itself",
+    "Action.caller": "The external agent itself",
     "HttpTarget.url": "URL: The input is sent as JSON, or for GET as the query. `{key}` is filled in from the input.",
     "McpServer.stdio": "Command: In place of a URL, the name of a command in the operator's `SAYSO_MCP_COMMANDS`.",
     "McpServer.env": "Environment variables",

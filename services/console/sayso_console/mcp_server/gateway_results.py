@@ -34,7 +34,8 @@ def as_result(call: Call, console_url: str) -> types.CallToolResult:
         return tool_error(call.message or call.status)
     text = "" if call.result is None else jsontext.as_text(call.result)
     if call.message and call.message != with_content(text, call.content or []):
-        # It tells of an amendment or a plan too. Some clients would show a model only the structured content.
+        # The message also reports an amendment or a plan. No structured content is sent, because some clients would
+        # show a model only that.
         others = [_block(block) for block in call.content or [] if block["type"] != "text"]
         return types.CallToolResult(content=[types.TextContent(text=call.message), *others])
     structured = call.result if isinstance(call.result, dict) else None

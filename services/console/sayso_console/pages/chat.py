@@ -44,6 +44,7 @@ async def chat(visit: Visit) -> Response:
         "chat/chat.html",
         conversation=visit.query("c") or new_id(),
         conversations=conversations,
+        # Operators' own templates may use `stories` and `story`, so the timelines keep those names.
         stories=await asyncio.gather(*(timeline_of(visit.client, run) for run in reversed(runs.items))),
         earlier=runs.next_cursor,
         agents=list(agents.values()),

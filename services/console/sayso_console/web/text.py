@@ -27,7 +27,10 @@ def has_unseen(value: Any) -> bool:
 
 
 def handle(name: str) -> str:
-    """How a name is typed after `@` or `/`: "Report Builder" is `report-builder`."""
+    """How a name is typed after `@` or `/`: "Report Builder" is `report-builder`.
+
+    No built-in template uses this. It is kept for operators' copies of the templates of release 0.1.0.
+    """
     return "-".join(re.findall(r"[^\W_]+", name.casefold()))
 
 

@@ -44,7 +44,7 @@ _LOCK_ONE = (
     .limit(1)
     .with_for_update()
 )
-# Ending an ended row moves `settled_at` too, since a newer activation may be on its way.
+# `settled_at` is updated even if the skill has already ended, so that a delayed, earlier activation is ignored.
 _END = (
     update(conversation_skills)
     .where(matches(_kept.conversation, _kept.skill_id))

@@ -34,7 +34,7 @@ def next_due(cron: str, timezone: str, after: datetime) -> datetime | None:
     """The first due time that is later than `after`, in UTC.
 
     When the clocks change, a fixed time that is skipped is due right after the gap, and one that comes twice is due
-    the first time. A line with `*` as its minute or hour follows the time that really passes.
+    the first time. A line with `*` as its minute or hour runs by elapsed time, whatever the clocks do.
     """
     times = (time.astimezone(UTC) for time in CronSim(cron, after.astimezone(ZoneInfo(timezone))))
     # During the repeated hour, the library can return a time from that hour's first pass, which is in the past.

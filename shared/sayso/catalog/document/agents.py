@@ -71,7 +71,7 @@ class SkillGrant(Lenient):
 
 
 class Limits(Lenient):
-    """A run that passes one of these fails with `limit_exceeded`."""
+    """A run that exceeds one of these fails with `limit_exceeded`."""
 
     max_turns: Count = 100
     """The most model turns in a run."""

@@ -57,8 +57,8 @@ class Budget(Item):
     window_seconds: Seconds
     """A call counts for this long after it was let through."""
     over: Literal["ask", "refuse"] = "refuse"
-    """What becomes of a call that would pass the limit."""
+    """What becomes of a call that would exceed the limit."""
     approvers: Approvers | None = None
-    """Who may approve a call that would pass the limit, if `over` is `ask`."""
+    """Who may approve a call that would exceed the limit, if `over` is `ask`."""
     timeout_seconds: Seconds | None = None
     """How long such an approval stays open."""

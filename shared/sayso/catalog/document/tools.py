@@ -140,7 +140,7 @@ class Undo(Lenient):
 
 
 class Action(Item):
-    """A tool. It has exactly one of `http`, `python`, `mcp`, `builtin` and `caller`, which says what carries it out."""
+    """A tool. Exactly one field, such as `http`, `python` or `mcp`, says what carries it out."""
 
     description: Description = ""
     """What the action does. Models and approvers read this."""

@@ -22,7 +22,7 @@ from sayso_platform.settings import Settings
 from sayso_platform.tasks import Background, every, pause_under_load
 
 log = logging.getLogger(__name__)
-# Only FastStream hears of a poll that fails, so it needs a logger. Below this level it would log every batch.
+# A failed poll appears only in FastStream's log, so it needs a logger. Below this level it would log every batch.
 _faststream_log = log.getChild("faststream")
 _faststream_log.setLevel(logging.ERROR)
 
