@@ -24,7 +24,7 @@ _CUT = re.compile(r"… \[cut: \d+ bytes in all\]$")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # A float keeps any 15 digits, unless the number is very small or very large.
 _MAYBE_ROUNDED = re.compile(rb"(?<![\d.])(?=[\d.]{16})\d++[.eE]|\d[eE][-+]?\d{3}")
-_SORTING_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+_SORTING_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 _TOO_DEEP = f"JSON may be nested {limits.NESTING} deep at most."
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
-from sayso.api.runs import Run
+from sayso.api.runs import ENDED, Run
 from sayso.errors import NotFound
 from sayso.serialization.wire import Page
 from sayso_agent.loop.public import Progress, run_view
@@ -47,8 +47,8 @@ def _may_read(caller: Identity, row: Row) -> bool:
     return not set(row.readers or ()).isdisjoint(tags_for(caller.workspace, user, utcnow()))
 
 
-def is_settled(run: Run, after: int) -> bool:
-    return run.ended or (run.status == "waiting" and run.version > after)
+def _is_settled(run: Run | Row, after: int) -> bool:
+    return run.status in ENDED or (run.status == "waiting" and run.version > after)
 
 
 class Reader:
@@ -60,28 +60,38 @@ class Reader:
         by_id = await store.read(self._runtime.db, ids)
         return [by_id.get(run_id) for run_id in ids]
 
-    async def find(self, caller: Identity, run_id: str) -> Found:
+    async def _readable(self, caller: Identity, run_id: str) -> Row:
         row = await self._reads.submit(run_id)
         if row is None or not _may_read(caller, row):
             raise NotFound("There is no such run.")
         if caller.key.agents is not None:
             must_cover_agent(caller.key, Request.model_validate_json(row.root_request or row.request).agent)
+        return row
+
+    async def find(self, caller: Identity, run_id: str) -> Found:
+        row = await self._readable(caller, run_id)
         return Found(_view(row), row.root_id, row.user_id)
 
     async def poll(self, caller: Identity, run_id: str, seconds: float, after: int = -1) -> Run:
-        with self._runtime.wakeups.watch(f"run {run_id}") as watch:
-            return await self.follow(caller, (await self.find(caller, run_id)).run, watch, seconds, after)
-
-    async def follow(self, caller: Identity, run: Run, watch: Watch, seconds: float, after: int = -1) -> Run:
         """Returns the run once it has ended or has begun a new wait, or in its current state when the time is up."""
+        with self._runtime.wakeups.watch(f"run {run_id}") as watch:
+            row = await self._readable(caller, run_id)
+            if _is_settled(row, after):
+                return _view(row)
+            return await self.follow(caller, run_id, watch, seconds, max(after, row.version)) or _view(row)
+
+    async def follow(self, caller: Identity, run_id: str, watch: Watch, seconds: float, after: int = -1) -> Run | None:
+        """Like `poll`, for a run that is known not to be settled. Returns None if it has learnt nothing newer."""
         clock = asyncio.get_running_loop().time
-        deadline = clock() + seconds
-        while not is_settled(run, after) and clock() < deadline and not self._runtime.stopping.is_set():
+        deadline, run = clock() + seconds, None
+        while clock() < deadline and not self._runtime.stopping.is_set():
             heard = await watch.wait(min(deadline - clock(), LOOK_AGAIN_SECONDS))
-            if heard and isinstance(heard[-1], Run):
-                run = max(run, heard[-1], key=lambda each: each.version)
-            else:
-                run = (await self.find(caller, run.id)).run
+            # A wakeup may carry an older version than the one that was last read.
+            is_news = heard and isinstance(heard[-1], Run) and heard[-1].version > after
+            run = heard[-1] if is_news else (await self.find(caller, run_id)).run
+            if _is_settled(run, after):
+                break
+            after = max(after, run.version)
         return run
 
     async def page(self, caller: Identity, window: Window, parent_id: str | None, filters: RunFilters) -> Page[Run]:

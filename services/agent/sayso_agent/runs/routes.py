@@ -56,8 +56,8 @@ def routes(runtime: Runtime, intake: Intake, worker: Worker, events: EventStore)
         with runtime.wakeups.watch(f"run {arrival.run_id}") as watch:
             if (run_id := await intake.accept(arrival)) != arrival.run_id:
                 return json_response(await reader.poll(caller, run_id, wait))
-            queued = run_view(run_id, 0, request, Progress(), request, None)
-            return json_response(await reader.follow(caller, queued, watch, wait), 201)
+            run = await reader.follow(caller, run_id, watch, wait)
+            return json_response(run or run_view(run_id, 0, request, Progress(), request, None), 201)
 
     @router.post("/runs", response_model=Run, status_code=201, responses={200: {"model": Run}})
     @fast_path

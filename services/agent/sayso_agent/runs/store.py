@@ -76,7 +76,7 @@ _ADD_UNDOING_RUN = (
 )
 
 _with_roots = select(
-    *_run["id", "root_id", "parent_id", "workspace", "user_id", "version", "request", "progress"],
+    *_run["id", "root_id", "parent_id", "workspace", "user_id", "version", "status", "request", "progress"],
     _root.c.readers,
     case((_run.parent_id.is_not(None), _root.c.request)).label("root_request"),
 ).join_from(runs, _root, _root.c.id == _run.root_id)
