@@ -46,6 +46,8 @@ def test_a_newcomer_gets_from_an_empty_workspace_to_an_approved_call(ws, page, l
     page.get_by_label("Name", exact=True).fill("shop")
     page.get_by_label("Value").fill("Bearer hush ")
     press(page, "Add the secret")
+    # Unlike a person, the test could type before the page is drawn, and the draft would then replace its text.
+    expect(field(page, "http.url")).to_have_value("shop.example/refund")
     header = page.get_by_role("group", name="Headers, row 1", exact=True)
     header.get_by_label("Header").fill("Authorization")
     header.get_by_label("Or a secret").select_option("shop")
